@@ -1,6 +1,7 @@
 package io.vela.iceberg;
 
 import io.vela.broker.refusal.Refusal;
+import io.vela.platform.Extra;
 import io.vela.platform.Failures;
 import io.vela.settings.Settings;
 import io.vela.settings.TextFiles;
@@ -52,6 +53,7 @@ final class CatalogAddress {
     }
 
     void require() {
+        Extra.ICEBERG.require(Refusal.Kind.PRECONDITION::because);
         if (uri.isEmpty()) {
             throw Refusal.Kind.PRECONDITION.because(
                     "A cluster needs " + IcebergSettings.URI.key() + " to keep topics as Iceberg tables");

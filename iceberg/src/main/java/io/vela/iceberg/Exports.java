@@ -6,6 +6,7 @@ import io.vela.broker.cluster.Ownership;
 import io.vela.broker.naming.NamespaceName;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.policy.ExportPolicies;
+import io.vela.platform.Extra;
 import io.vela.platform.Failures;
 import io.vela.platform.Loop;
 import io.vela.platform.Platform;
@@ -123,6 +124,9 @@ public final class Exports implements ExportControl, AutoCloseable {
             TopicTables.unlessDeleted(() -> addWanted(namespace, wanted));
         }
         exports.keySet().retainAll(wanted);
+        if (!wanted.isEmpty()) {
+            Extra.ICEBERG.require(IOException::new);
+        }
         for (TopicName topic : wanted) {
             TopicExport export = exports.computeIfAbsent(topic, unused -> new TopicExport(services, topic));
             if (busy.add(topic)) {

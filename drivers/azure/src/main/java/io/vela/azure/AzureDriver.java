@@ -1,5 +1,6 @@
 package io.vela.azure;
 
+import io.vela.platform.Extra;
 import io.vela.settings.Setting;
 import io.vela.settings.SettingGroup;
 import io.vela.settings.Settings;
@@ -45,6 +46,7 @@ public final class AzureDriver implements ObjectDriver {
 
     @Override
     public String address(String name, Settings settings) throws BucketRefusedException {
+        Extra.AZURE.require(BucketRefusedException::new);
         String container = settings.get(BucketSettings.BUCKET);
         if (container.isEmpty()) {
             throw new BucketRefusedException(
@@ -73,6 +75,7 @@ public final class AzureDriver implements ObjectDriver {
 
     @Override
     public ObjectStore open(String address, DriverContext context) throws IOException {
+        Extra.AZURE.require(BucketRefusedException::new);
         return new AzureStore(CloudAddress.parse(address), accessKey(context.settings()), context);
     }
 

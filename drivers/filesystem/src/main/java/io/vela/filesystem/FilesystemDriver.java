@@ -1,5 +1,6 @@
 package io.vela.filesystem;
 
+import io.vela.platform.Extra;
 import io.vela.settings.SettingGroup;
 import io.vela.settings.Settings;
 import io.vela.storage.DriverContext;
@@ -49,7 +50,11 @@ public final class FilesystemDriver implements ObjectDriver {
                     + " have no effect, since Vela writes its own format and no MapFile: "
                     + String.join(", ", profile.mapFileKeys()));
         }
-        return (given != null && !given.isRoot() ? given : profile.folderOn(given)).address();
+        Location folder = given != null && !given.isRoot() ? given : profile.folderOn(given);
+        if (!folder.isLocal()) {
+            Extra.HDFS.require(BucketRefusedException::new);
+        }
+        return folder.address();
     }
 
     @Override
@@ -62,6 +67,7 @@ public final class FilesystemDriver implements ObjectDriver {
     @Override
     public ObjectStore open(String address, DriverContext context) throws IOException {
         if (address.startsWith(Location.HDFS)) {
+            Extra.HDFS.require(BucketRefusedException::new);
             return HdfsStore.open(Location.ofAddress(address), context);
         }
         Root root = address.equals(DATA_FOLDER_ADDRESS)

@@ -1,5 +1,6 @@
 package io.vela.gcs;
 
+import io.vela.platform.Extra;
 import io.vela.settings.Setting;
 import io.vela.settings.SettingGroup;
 import io.vela.settings.Settings;
@@ -30,6 +31,7 @@ public final class GcsDriver implements ObjectDriver {
 
     @Override
     public String address(String name, Settings settings) throws BucketRefusedException {
+        Extra.GCS.require(BucketRefusedException::new);
         Setting<String> setting = BucketSettings.either(GcsSettings.BUCKET, BucketSettings.BUCKET, settings);
         String bucket = settings.get(setting);
         if (bucket.isEmpty()) {
@@ -54,6 +56,7 @@ public final class GcsDriver implements ObjectDriver {
 
     @Override
     public ObjectStore open(String address, DriverContext context) throws IOException {
+        Extra.GCS.require(BucketRefusedException::new);
         return new GcsStore(CloudAddress.parse(address), context);
     }
 }

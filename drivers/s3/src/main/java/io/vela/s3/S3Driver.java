@@ -1,5 +1,6 @@
 package io.vela.s3;
 
+import io.vela.platform.Extra;
 import io.vela.settings.SettingGroup;
 import io.vela.settings.Settings;
 import io.vela.storage.DriverContext;
@@ -27,6 +28,7 @@ public final class S3Driver implements ObjectDriver {
 
     @Override
     public String address(String name, Settings settings) throws BucketRefusedException {
+        Extra.S3.require(BucketRefusedException::new);
         S3Address address = S3Address.of(name, settings);
         // These two are read only to be checked, so that a mistake shows at start-up.
         CredentialSource.of(address, settings, System::getenv);
@@ -41,6 +43,7 @@ public final class S3Driver implements ObjectDriver {
 
     @Override
     public ObjectStore open(String address, DriverContext context) throws IOException {
+        Extra.S3.require(BucketRefusedException::new);
         S3Address parsed = S3Address.parse(address);
         if (parsed == null) {
             throw new BucketRefusedException(address + " is not the address of an S3 bucket");

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.vela.broker.naming.UserText;
 import io.vela.broker.refusal.Refusal;
+import io.vela.platform.Extra;
 import io.vela.platform.Failures;
 import io.vela.runner.protocol.Kind;
 import java.io.IOException;
@@ -70,6 +71,9 @@ public final class Connectors {
     /** Names the connector's class in the configuration, and returns its package. */
     public Optional<PackageFile> choose(Kind kind, String url, ObjectNode config) throws IOException {
         Connector connector = get(kind, url.substring(SCHEME.length()));
+        if (connector.file.isEmpty()) {
+            Extra.KAFKA.require(Refusal.Kind.PRECONDITION::because);
+        }
         config.put("archive", url);
         classOf(connector.definition, kind).ifPresent(name -> config.put("className", name));
         return connector.file;

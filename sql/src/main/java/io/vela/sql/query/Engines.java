@@ -3,6 +3,7 @@ package io.vela.sql.query;
 import static java.util.Objects.requireNonNull;
 
 import io.vela.broker.refusal.Refusal;
+import io.vela.platform.Extra;
 import io.vela.platform.Loop;
 import io.vela.settings.Settings;
 import java.io.IOException;
@@ -35,6 +36,7 @@ final class Engines implements AutoCloseable {
     }
 
     Engine take() throws IOException {
+        Extra.SQL.require(Refusal.Kind.PRECONDITION::because);
         Optional<Engine> warm = takeIdle();
         Engine engine = warm.isPresent() ? warm.get() : new Engine(memoryBytes, threads);
         synchronized (this) {
