@@ -39,6 +39,7 @@
     <module>iceberg</module>
     <module>http</module>
     <module>server</module>
+    <module>embedded</module>
     <module>cli</module>
     <module>proxy</module>
     <module>cluster</module>
@@ -477,7 +478,7 @@
               <java>
                 <includes>
                   <include>src/*/java/**/*.java</include>
-                  <include>examples/java/src/**/*.java</include>
+                  <include>examples/*/src/**/*.java</include>
                   <include>bench/peers/*.java</include>
                 </includes>
                 <palantirJavaFormat>

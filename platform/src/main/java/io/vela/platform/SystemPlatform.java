@@ -8,6 +8,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -15,6 +16,17 @@ import org.slf4j.LoggerFactory;
 public final class SystemPlatform implements Platform {
     private static final Logger LOG = LoggerFactory.getLogger(SystemPlatform.class);
     private static final int EXIT_BROKEN_INVARIANT = 70;
+
+    private final BiConsumer<String, Throwable> stop;
+
+    public SystemPlatform() {
+        this((reason, cause) -> Runtime.getRuntime().halt(EXIT_BROKEN_INVARIANT));
+    }
+
+    /** @param stop what ends the server when an invariant is broken */
+    public SystemPlatform(BiConsumer<String, Throwable> stop) {
+        this.stop = stop;
+    }
 
     @Override
     public long nowMs() {
@@ -77,7 +89,7 @@ public final class SystemPlatform implements Platform {
         try {
             LOG.error("Stopping, to keep the data safe: {}", reason, cause);
         } finally {
-            Runtime.getRuntime().halt(EXIT_BROKEN_INVARIANT);
+            stop.accept(reason, cause);
         }
     }
 }

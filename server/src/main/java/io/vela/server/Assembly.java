@@ -208,7 +208,10 @@ final class Assembly implements AutoCloseable {
     }
 
     static Assembly start(Profile profile, Settings settings, Path dataFolder) throws IOException {
-        Platform platform = new SystemPlatform();
+        return start(new SystemPlatform(), profile, settings, dataFolder);
+    }
+
+    static Assembly start(Platform platform, Profile profile, Settings settings, Path dataFolder) throws IOException {
         Parts parts = new Parts(platform);
         try (Workers starters = platform.newWorkers("start", 2)) {
             return new Assembly(platform, parts, starters, profile, settings, dataFolder.toAbsolutePath());

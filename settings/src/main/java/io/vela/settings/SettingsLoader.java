@@ -47,6 +47,21 @@ public final class SettingsLoader {
         winners.putAll(
                 lastOfEach(overrides.stream().map(SettingsLoader::override).toList()));
 
+        return check(winners, false);
+    }
+
+    /**
+     * For values that a program gives. There an unknown key is a mistake, and not a leftover from another release.
+     *
+     * @throws SettingsException if a server must not start with these
+     */
+    public Settings loadStrictly(Map<String, String> values) {
+        List<Assignment> assignments = new ArrayList<>();
+        new TreeMap<>(values).forEach((key, value) -> assignments.add(new Assignment(key, value.strip(), "Setting")));
+        return check(lastOfEach(assignments), true);
+    }
+
+    private Settings check(Map<String, Assignment> winners, boolean strict) {
         Map<String, String> values = new HashMap<>();
         List<Assignment> undeclared = new ArrayList<>();
         winners.forEach((key, assignment) -> {
@@ -61,7 +76,7 @@ public final class SettingsLoader {
             }
         });
         if (!undeclared.isEmpty()) {
-            new UndeclaredKeys(declared.keySet()).review(undeclared, warnings);
+            new UndeclaredKeys(declared.keySet(), strict).review(undeclared, warnings);
         }
         return Settings.of(values);
     }

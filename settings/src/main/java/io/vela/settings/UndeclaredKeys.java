@@ -13,9 +13,12 @@ final class UndeclaredKeys {
 
     private final PulsarKeys pulsarKeys = new PulsarKeys();
     private final Set<String> declared;
+    private final boolean strict;
     private final List<String> candidates;
 
-    UndeclaredKeys(Set<String> declared) {
+    /** @param strict whether a key that Pulsar does not have either is refused */
+    UndeclaredKeys(Set<String> declared, boolean strict) {
+        this.strict = strict;
         this.declared = declared;
         candidates = new ArrayList<>(declared);
         candidates.addAll(pulsarKeys.all());
@@ -46,6 +49,9 @@ final class UndeclaredKeys {
         String hint = nearest.map(key ->
                         "Did you mean " + key + (declared.contains(key) ? "?" : ", a Pulsar setting that Vela lacks?"))
                 .orElse("'vela settings' lists them all");
+        if (strict) {
+            throw new SettingsException(assignment + " is not a setting. " + hint);
+        }
         boolean security = KeyNames.concernsSecurity(assignment.key())
                 || nearest.filter(KeyNames::concernsSecurity).isPresent();
         if (security && !assignment.value().isEmpty()) {

@@ -1,6 +1,8 @@
 package io.vela.platform.process;
 
 import java.io.File;
+import java.net.URI;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,11 +39,13 @@ public final class ChildJvm {
         return command;
     }
 
-    /** This JVM's, as it holds in any folder. */
+    /** The server's, as it holds in any folder. That of an embedded server is not the JVM's. */
     public static String classPath() {
-        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
-                .filter(entry -> !entry.isEmpty())
-                .map(entry -> Path.of(entry).toAbsolutePath().toString())
-                .collect(Collectors.joining(File.pathSeparator));
+        Stream<Path> entries = ChildJvm.class.getClassLoader() instanceof URLClassLoader own
+                ? Stream.of(own.getURLs()).map(url -> Path.of(URI.create(url.toString())))
+                : Stream.of(System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                        .filter(entry -> !entry.isEmpty())
+                        .map(Path::of);
+        return entries.map(entry -> entry.toAbsolutePath().toString()).collect(Collectors.joining(File.pathSeparator));
     }
 }
