@@ -8,6 +8,7 @@ import io.vela.cli.command.Commands;
 import io.vela.cli.command.Terminal;
 import io.vela.cli.completion.CompletionCommand;
 import io.vela.cli.offload.OffloadCommand;
+import io.vela.cli.perf.PerfCommand;
 import io.vela.cli.pipe.ConsumeCommand;
 import io.vela.cli.pipe.ProduceCommand;
 import io.vela.cli.server.Role;
@@ -59,6 +60,7 @@ public final class Main {
             case "settings" -> Commands.run(new SettingsCommand(terminal), terminal, rest);
             case "produce" -> Commands.run(new ProduceCommand(terminal), terminal, rest);
             case "consume" -> Commands.run(new ConsumeCommand(terminal), terminal, rest);
+            case "perf" -> Commands.run(PerfCommand.specFor(terminal), terminal, rest);
             case "sql" -> Commands.run(new SqlCommand(terminal), terminal, rest);
             case "admin" -> Commands.run(AdminCommand.specFor(terminal, List.of(rest)), terminal, rest);
             case "offload" -> Commands.run(OffloadCommand.specFor(terminal), terminal, rest);
@@ -83,6 +85,7 @@ public final class Main {
                                 Stream.of(
                                         CommandSpec.forAnnotatedObject(new ProduceCommand(terminal)),
                                         CommandSpec.forAnnotatedObject(new ConsumeCommand(terminal)),
+                                        PerfCommand.specFor(terminal),
                                         CommandSpec.forAnnotatedObject(new SqlCommand(terminal)),
                                         AdminCommand.wholeSpec(terminal),
                                         OffloadCommand.specFor(terminal),

@@ -38,6 +38,7 @@ class CompletionTest {
             /opt/bin/pulsar-admin topics set-backlog-quota t -p prod^  | producer_request_hold producer_exception
             pulsar-admin --client-conf ^                               | ''
             vela produce t --auth-pl^                                  | --auth-plugin
+            /my-bin/pulsar-perf produce t --num-p^                     | --num-producers
             vela offload res^                                          | restore
             """)
     void offersWhatMayFollow(String line, String offers) throws IOException, InterruptedException {

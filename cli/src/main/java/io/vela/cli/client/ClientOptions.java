@@ -7,6 +7,7 @@ import io.vela.settings.ConfigFile;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -25,6 +26,7 @@ public final class ClientOptions {
     private final String urlVariable;
     private final String defaultUrl;
     private final Map<ClientKey, String> given = new EnumMap<>(ClientKey.class);
+    private final Map<String, List<String>> aliases = new HashMap<>();
     private @Nullable String file;
 
     private ClientOptions(ClientKey urlKey, String urlOption, String urlVariable, String defaultUrl) {
@@ -40,6 +42,12 @@ public final class ClientOptions {
 
     public static ClientOptions forMessages() {
         return new ClientOptions(ClientKey.BROKER_URL, "--url", "VELA_URL", "pulsar://127.0.0.1:6650");
+    }
+
+    /** Gives an option further names. */
+    public ClientOptions alias(String option, String... names) {
+        aliases.put(option, List.of(names));
+        return this;
     }
 
     /** Leaves out those whose names the command has for something else, as {@code clusters create} does. */
@@ -119,8 +127,9 @@ public final class ClientOptions {
     }
 
     /** @param label empty for a flag */
-    private static OptionSpec option(String name, String label, String description, Consumer<String> target) {
-        OptionSpec.Builder option = OptionSpec.builder(name)
+    private OptionSpec option(String name, String label, String description, Consumer<String> target) {
+        OptionSpec.Builder option = OptionSpec.builder(
+                        name, aliases.getOrDefault(name, List.of()).toArray(String[]::new))
                 .description(description)
                 .hasInitialValue(false)
                 .setter(new ISetter() {

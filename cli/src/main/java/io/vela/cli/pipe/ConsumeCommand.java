@@ -81,7 +81,7 @@ public final class ConsumeCommand implements Callable<Integer> {
         if (name == null ? type != null : name.isBlank()) {
             throw new ParameterException(spec.commandLine(), "Name the subscription with --subscription");
         }
-        target.withClient(terminal, (client, maxMessageBytes) -> {
+        target.withClient(terminal, target.topic(), (client, maxMessageBytes) -> {
             try (Subscription subscription = subscribe(client)) {
                 print(subscription);
             }

@@ -85,7 +85,7 @@ public final class ProduceCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        target.withClient(terminal, this::produce);
+        target.withClient(terminal, target.topic(), this::produce);
         return Commands.SUCCEEDED;
     }
 

@@ -14,4 +14,4 @@ _vela() {
   done
 }
 
-complete -o default -F _vela vela pulsar-admin
+complete -o default -F _vela vela pulsar-admin pulsar-perf

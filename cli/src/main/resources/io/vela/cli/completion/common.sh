@@ -1,7 +1,7 @@
 # Sets $offers to what may complete the word $1, after the program $2 and the words from $3 on.
 _vela_offers() {
   local current=$1 at=vela awaited='' word next='' flags='' valued=''
-  if [[ ${2##*/} == pulsar-admin ]]; then at='vela admin'; fi
+  if [[ ${2##*/} == pulsar-* ]]; then at="vela ${2##*-}"; fi
   shift 2
   _vela_table "$at"
   for word in "$@"; do

@@ -5,4 +5,4 @@ _vela() {
 }
 
 (( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i; }
-compdef _vela vela pulsar-admin
+compdef _vela vela pulsar-admin pulsar-perf
