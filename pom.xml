@@ -43,6 +43,7 @@
     <module>cli</module>
     <module>proxy</module>
     <module>cluster</module>
+    <module>dist</module>
     <module>simulator</module>
     <module>acceptance</module>
     <module>bench</module>

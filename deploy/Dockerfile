@@ -11,8 +11,8 @@ RUN apt-get update && apt-get install --yes --no-install-recommends python3-venv
 COPY --from=build /vela /vela
 ENV PATH=/vela/bin:/opt/python/bin:$PATH
 WORKDIR /vela
-# The first run prepares this Java for quick starts, which a read-only file system could not keep.
-RUN vela --version && install -d -o 10000 -g 0 -m 775 data data/offload
+# The first run of each class path prepares this Java for quick starts, which a read-only file system could not keep.
+RUN vela --version && vela --class-path >/dev/null && install -d -o 10000 -g 0 -m 775 data data/offload
 USER 10000
 # Broker or proxy, ZooKeeper, bookie, and functions worker.
 EXPOSE 6650 8080 2181 3181 8000 6750

@@ -126,12 +126,22 @@ class LauncherTest {
 
     @Test
     void aPackagedCopyRunsFromItsLibrariesWithoutBuilding() throws Exception {
-        write(root.resolve("lib/jars"), "vela.jar\n");
-        assertThat(run("bookie").failure()).contains("lib/jars lists is missing");
-        write(root.resolve("lib/vela.jar"), "packaged");
-        assertThat(run("bookie").out()).contains("code packaged");
-        assertThat(run("produce").out()).contains("code packaged");
-        assertThat(calls()).containsExactly("rehearsal");
+        write(root.resolve("lib/build"), "first");
+        write(root.resolve("lib/usage.txt"), "packaged usage");
+        write(root.resolve("lib/cli.jars"), "cli.jar\n");
+        write(root.resolve("lib/cluster.jars"), "cluster.jar\n");
+        write(root.resolve("lib/cli.jar"), "alone");
+        assertThat(run("bookie").failure()).contains("lib/cluster.jars lists is missing");
+        write(root.resolve("lib/cluster.jar"), "roles");
+        assertThat(run("bookie").out()).contains("code roles");
+        assertThat(run("standalone").out()).contains("code alone");
+        assertThat(run("produce").out()).anyMatch(word -> word.startsWith("-XX:SharedArchiveFile=" + root + "/lib/"));
+        assertThat(run("--help").out()).containsExactly("packaged usage");
+        assertThat(calls()).containsExactly("rehearsal", "rehearsal");
+
+        write(root.resolve("lib/build"), "upgraded in place");
+        run("produce");
+        assertThat(calls()).containsExactly("rehearsal", "rehearsal", "rehearsal");
     }
 
     @Test
@@ -228,7 +238,7 @@ class LauncherTest {
         environment.put("MAVEN_VERSION", "3.5.4");
         assertThat(run("produce").failure()).contains("Maven 3.5.4 is too old");
         useJava("1.8.0_402");
-        assertThat(run("produce").failure()).contains("is Java 8. Install JDK 17");
+        assertThat(run("produce").failure()).contains("is Java 8. Install Java 17");
         environment.put("JAVA_HOME", temporary.toString());
         assertThat(run("produce").failure()).contains("has no bin/java");
         assertThat(run("--help").out()).containsExactly("usage");
