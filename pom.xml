@@ -37,6 +37,7 @@
     <module>functions</module>
     <module>sql</module>
     <module>iceberg</module>
+    <module>console</module>
     <module>http</module>
     <module>server</module>
     <module>embedded</module>
@@ -179,6 +180,11 @@
       <dependency>
         <groupId>io.vela</groupId>
         <artifactId>vela-iceberg</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.vela</groupId>
+        <artifactId>vela-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -24,6 +24,10 @@
       <artifactId>vela-sql</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.vela</groupId>
+      <artifactId>vela-console</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.vertx</groupId>
       <artifactId>vertx-web</artifactId>
     </dependency>

@@ -29,6 +29,7 @@ public final class BrokerStarter implements Starter {
         Started started = new Started(broker::close)
                 .show("Clients", broker.serviceUrl(), broker.tlsServiceUrl())
                 .show("Admin", broker.httpUrl(), broker.httpsUrl())
+                .showConsole(broker.httpUrl())
                 .show("Offload", broker.offloadBucket());
         broker.onStopRequest(started::requestStop);
         return started;

@@ -75,6 +75,7 @@ public final class LocalClusterStarter implements Starter {
         parts.register(proxy::close);
         return started.show("Clients", proxy.serviceUrl(), proxy.tlsServiceUrl())
                 .show("Admin", proxy.httpUrl(), proxy.httpsUrl())
+                .showConsole(proxy.httpUrl())
                 .show("Data", dataFolder)
                 .show("Brokers", String.join(" ", brokers))
                 .show("Bookies", String.join(" ", bookies))

@@ -27,6 +27,7 @@ public final class ProxyStarter implements Starter {
         Proxy proxy = Proxy.start(settings);
         return new Started(proxy::close)
                 .show("Clients", proxy.serviceUrl(), proxy.tlsServiceUrl())
-                .show("Admin", proxy.httpUrl(), proxy.httpsUrl());
+                .show("Admin", proxy.httpUrl(), proxy.httpsUrl())
+                .showConsole(proxy.httpUrl());
     }
 }

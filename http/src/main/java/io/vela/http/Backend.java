@@ -7,11 +7,13 @@ import io.vela.broker.auth.Authorizer;
 import io.vela.broker.catalog.Catalog;
 import io.vela.broker.cluster.BrokerInfo;
 import io.vela.broker.cluster.Ownership;
+import io.vela.broker.control.Pulse;
 import io.vela.broker.ownership.Coordination;
 import io.vela.functions.admin.FunctionAdmin;
 import io.vela.metrics.Metrics;
 import io.vela.sql.query.Queries;
 import io.vela.sql.table.ExportControl;
+import io.vela.sql.table.TopicTables;
 import java.util.Optional;
 
 /**
@@ -25,7 +27,9 @@ public record Backend(
         Archives archives,
         BookieAdmin bookies,
         FunctionAdmin functions,
+        TopicTables tables,
         Queries queries,
+        Pulse.Source pulse,
         ExportControl exports,
         Metrics metrics,
         Ownership ownership,

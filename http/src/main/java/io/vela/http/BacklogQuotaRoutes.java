@@ -8,6 +8,7 @@ import io.vela.broker.policy.Policy;
 import io.vela.broker.policy.PolicyValues;
 import io.vela.broker.refusal.Refusal;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
 /** The two backlog quotas share their routes, and a parameter says which is meant. */
@@ -38,6 +39,14 @@ final class BacklogQuotaRoutes {
                     })
                     .texts("backlogQuotaType");
         }
+    }
+
+    /** Empty for another policy. */
+    static Optional<String> pathOf(Policy<?> policy) {
+        return BY_TYPE.entrySet().stream()
+                .filter(each -> each.getValue().equals(policy))
+                .map(each -> "backlogQuota?backlogQuotaType=" + each.getKey())
+                .findFirst();
     }
 
     /** By type. */

@@ -1,29 +1,72 @@
 package io.vela.http;
 
+import io.vertx.core.http.HttpServerRequest;
+import java.util.Collection;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a browser says of the page that made a request. Any page can make its visitor's browser call a server on that
- * visitor's own machine, so only this server's own pages are trusted. Other clients send neither header.
+ * What a request's head says of the page that made it. Any page can make its visitor's browser call a server that only the
+ * visitor can reach, so only this server's own pages are trusted.
+ *
+ * <p>Another site can also point its own name at this server's address, and then shares an origin with it. So a browser
+ * has to name the server in a way that no other site can.
+ *
+ * @param fromBrowser a page can change the header that tells this, but cannot leave it out
  */
 public record BrowserOrigin(
         @Nullable String origin,
         @Nullable String fetchSite,
-        @Nullable String host) {
-    private static final Pattern UNFORGEABLE_HOST =
-            Pattern.compile("(localhost|[0-9.]+|\\[[0-9a-f:.]+])(:[0-9]+)?", Pattern.CASE_INSENSITIVE);
+        @Nullable String host,
+        boolean fromBrowser,
+        boolean encrypted) {
+    private static final Pattern UNFORGEABLE_NAME =
+            Pattern.compile("localhost|.+\\.localhost|[0-9.]+|\\[[0-9a-f:.]+]", Pattern.CASE_INSENSITIVE);
 
-    public boolean isForeignTo(String httpUrl) {
+    public static BrowserOrigin of(HttpServerRequest request) {
+        String fetchSite = request.getHeader("Sec-Fetch-Site");
+        // Node.js sends a language too, but with a mode and no site, which no browser does.
+        boolean fromNode = fetchSite == null && request.headers().contains("Sec-Fetch-Mode");
+        return new BrowserOrigin(
+                request.getHeader("Origin"),
+                fetchSite,
+                request.getHeader("Host"),
+                request.headers().contains("Accept-Language") && !fromNode,
+                request.isSSL());
+    }
+
+    /**
+     * @param ownUrls those that the server advertises
+     * @param ownNames other names that the operator has given it
+     */
+    public boolean isForeignTo(Collection<String> ownUrls, List<String> ownNames) {
         if (origin == null) {
-            return "cross-site".equals(fetchSite) || "same-site".equals(fetchSite);
+            return "cross-site".equals(fetchSite)
+                    || "same-site".equals(fetchSite)
+                    || (fromBrowser && !namesThisServer(ownUrls, ownNames));
         }
-        if (origin.equalsIgnoreCase(httpUrl)) {
+        if (ownUrls.stream().anyMatch(origin::equalsIgnoreCase)) {
             return false;
         }
-        // Agreeing with Host is not enough, since another site can point its own name at this address.
-        return host == null
-                || !(origin.equalsIgnoreCase("http://" + host) || origin.equalsIgnoreCase("https://" + host))
-                || !UNFORGEABLE_HOST.matcher(host).matches();
+        boolean sameOrigin = origin.equalsIgnoreCase("http://" + host) || origin.equalsIgnoreCase("https://" + host);
+        return !sameOrigin || !namesThisServer(ownUrls, ownNames);
+    }
+
+    /** Over TLS the browser has checked the name against the server's certificate. */
+    private boolean namesThisServer(Collection<String> ownUrls, List<String> ownNames) {
+        if (host == null) {
+            return false;
+        }
+        String name = nameIn(host);
+        return encrypted
+                || UNFORGEABLE_NAME.matcher(name).matches()
+                || Stream.concat(ownUrls.stream().map(BrowserOrigin::nameIn), ownNames.stream())
+                        .anyMatch(name::equalsIgnoreCase);
+    }
+
+    private static String nameIn(String address) {
+        return address.replaceFirst("^[a-z+]+://", "").replaceFirst(":[0-9]+$", "");
     }
 }

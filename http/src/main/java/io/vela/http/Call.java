@@ -140,8 +140,8 @@ final class Call {
                 : Need.onServer(access);
     }
 
-    boolean isFromForeignPage() {
-        return head.origin.isForeignTo(backend.self().reached().httpUrl());
+    boolean isFromForeignPage(List<String> ownNames) {
+        return head.origin.isForeignTo(backend.self().reached().urls().values(), ownNames);
     }
 
     String parameter(String name) {

@@ -53,6 +53,7 @@ final class Dispatcher implements AutoCloseable {
     private final Guard guard;
     private final Doorway doorway;
     private final int maxBodyBytes;
+    private final List<String> ownNames;
     private final FormExchange forms;
     private final Map<Lane, Workers> workers = new EnumMap<>(Lane.class);
     private final Map<Lane, Semaphore> freeBytes = new EnumMap<>(Lane.class);
@@ -60,6 +61,7 @@ final class Dispatcher implements AutoCloseable {
 
     Dispatcher(Platform platform, Vertx vertx, List<Route> routes, Guard guard, Doorway doorway, Settings settings) {
         this.guard = guard;
+        this.ownNames = settings.get(ConnectionSettings.WEB_NAMES);
         this.doorway = doorway;
         long bodyBytes = settings.get(ConnectionSettings.HTTP_BODY_BYTES);
         this.maxBodyBytes = bodyBytes <= 0 ? DEFAULT_BODY_BYTES : (int) Math.min(bodyBytes, MAX_BYTES_IN_LANE / 2);
@@ -134,10 +136,13 @@ final class Dispatcher implements AutoCloseable {
         request.params()
                 .forEach((name, value) ->
                         query.computeIfAbsent(name, unused -> new ArrayList<>()).add(value));
-        BrowserOrigin origin = new BrowserOrigin(
-                request.getHeader("Origin"), request.getHeader("Sec-Fetch-Site"), request.getHeader("Host"));
+
         Call.Head head = new Call.Head(
-                request.isSSL(), request.path(), Objects.requireNonNullElse(request.query(), ""), query, origin);
+                request.isSSL(),
+                request.path(),
+                Objects.requireNonNullElse(request.query(), ""),
+                query,
+                BrowserOrigin.of(request));
         if (route.form().multipart) {
             forms.serve(
                     request,
@@ -194,7 +199,7 @@ final class Dispatcher implements AutoCloseable {
                 stream);
     }
 
-    private static Call admit(Route route, Call call) throws IOException {
+    private Call admit(Route route, Call call) throws IOException {
         if (route.access() != Access.PUBLIC) {
             // So that a caller sees its last change, whichever broker that went to.
             call.catalog().catchUp();
@@ -222,14 +227,16 @@ final class Dispatcher implements AutoCloseable {
     }
 
     /** Every call passes here before its handler, so this is where it is decided who may use a route. */
-    private static void authorize(Route route, Call call) throws IOException {
+    private void authorize(Route route, Call call) throws IOException {
         if (route.lane() == Lane.LOOKUP && route.path().contains("/persistent/")) {
             call.require(Need.toFind(call.topic()));
         } else {
             call.require(route.access());
         }
-        if (!route.method().equals("GET") && call.isFromForeignPage()) {
-            throw Refusal.Kind.FORBIDDEN.because("A page of another site may not change anything here");
+        if (route.lane() != Lane.PAGES && call.isFromForeignPage(ownNames)) {
+            throw Refusal.Kind.FORBIDDEN.because(
+                    "A page of another site may not use this API. If it is this server's own page, add its host name to "
+                            + ConnectionSettings.WEB_NAMES.key());
         }
     }
 

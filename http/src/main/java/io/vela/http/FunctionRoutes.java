@@ -77,6 +77,13 @@ final class FunctionRoutes {
                 .about(parts);
         slowChange("DELETE", named, call -> call.functions().delete(kind, nameIn(call)));
         addFigures("/status", all -> StatusJson.statusOfAll(kind, all), one -> StatusJson.status(kind, one));
+        routes.add(
+                        access,
+                        "GET",
+                        named + INSTANCE + "/log",
+                        Routes.Lane.ADMIN,
+                        call -> Reply.text(call.functions().logOf(find(call), instanceIn(call))))
+                .about("Gives the end of an instance's log");
         addControl("/start", FunctionAdmin::start);
         addControl("/stop", FunctionAdmin::stop);
         addControl("/restart", FunctionAdmin::restart);

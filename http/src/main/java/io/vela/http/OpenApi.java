@@ -17,6 +17,9 @@ final class OpenApi {
     static Map<String, Object> of(List<Routes.Route> routes, String version) {
         Map<String, Map<String, Object>> paths = new TreeMap<>();
         for (Routes.Route route : routes) {
+            if (route.lane() == Routes.Lane.PAGES) {
+                continue;
+            }
             paths.computeIfAbsent(route.path().replaceAll(":(\\w+)", "{$1}"), unused -> new TreeMap<>())
                     .put(route.method().toLowerCase(Locale.ROOT), operation(route));
         }

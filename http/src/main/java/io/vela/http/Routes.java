@@ -19,6 +19,8 @@ final class Routes {
         LOOKUP,
         PEER,
         FUNCTIONS,
+        /** The console's files, which are not part of the API. */
+        PAGES,
         /** Its handlers get a {@link ReplyStream}. */
         SQL
     }
@@ -69,6 +71,10 @@ final class Routes {
         FunctionRoutes.addTo(routes);
         WorkerRoutes.addTo(routes);
         SqlRoutes.addTo(routes);
+        BrowsingRoutes.addTo(routes);
+        OverviewRoute.addTo(routes);
+        PolicyOrigins.addTo(routes);
+        ConsolePages.addTo(routes);
         routes.get(
                 Access.AUTHENTICATED,
                 OpenApi.PATH,

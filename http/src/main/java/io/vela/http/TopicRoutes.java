@@ -62,6 +62,11 @@ final class TopicRoutes {
                 Access.CLIENT,
                 path + "/internalStats",
                 call -> call.admin().topics().internalStats(call.topic()));
+        routes.get(
+                        Access.CLIENT,
+                        path + "/ledgers",
+                        call -> call.admin().topics().ledgers(call.topic()))
+                .about("Gives the ledgers with their times and tiers. Past 500, neighbours are joined");
         routes.change(
                 Access.TENANT_ADMIN,
                 "PUT",

@@ -80,6 +80,8 @@ class HttpServiceTest {
                 null,
                 null,
                 null,
+                null,
+                null,
                 Alone.at(Cluster.plain("pulsar://a:1", "http://a:2")),
                 Optional.empty(),
                 new Authorizer(catalog, settings),

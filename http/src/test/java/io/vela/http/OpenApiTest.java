@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vela.broker.policy.JsonValue;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
@@ -14,7 +15,10 @@ class OpenApiTest {
 
     @Test
     void listsEveryRouteOnceWithItsCallersAndThePartsOfItsPath() {
-        for (Routes.Route route : Routes.all()) {
+        List<Routes.Route> routes = Routes.all().stream()
+                .filter(route -> route.lane() != Routes.Lane.PAGES)
+                .toList();
+        for (Routes.Route route : routes) {
             String path = Arrays.stream(route.path().split("/", -1))
                     .map(part -> part.startsWith(":") ? "{" + part.substring(1) + "}" : part)
                     .collect(Collectors.joining("/"));
@@ -28,7 +32,7 @@ class OpenApiTest {
         assertThat(paths.fields().values().stream()
                         .mapToInt(path -> path.fields().size())
                         .sum())
-                .isEqualTo(Routes.all().size());
+                .isEqualTo(routes.size());
         assertThat(paths.fields().keySet())
                 .map(path -> path.replaceAll("\\{\\w+}", "{}"))
                 .doesNotHaveDuplicates();

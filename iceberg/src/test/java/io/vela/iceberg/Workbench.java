@@ -207,4 +207,9 @@ final class Workbench implements ScanControl {
     public void noteExported(TopicName topic, Position below) {
         exportedBelow = below;
     }
+
+    @Override
+    public Position stepBack(TopicName topic, Position from, long count) {
+        throw new AssertionError("An export only reads on");
+    }
 }

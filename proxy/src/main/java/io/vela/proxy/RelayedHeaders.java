@@ -21,7 +21,8 @@ final class RelayedHeaders {
 
     private RelayedHeaders() {}
 
-    static MultiMap toBroker(HttpServerRequest request, Caller caller, OwnProof proof, Cluster own) {
+    static MultiMap toBroker(
+            HttpServerRequest request, Caller caller, OwnProof proof, Cluster own, List<String> ownNames) {
         MultiMap headers = MultiMap.caseInsensitiveMultiMap();
         FROM_CLIENTS.forEach(name -> headers.add(name, request.headers().getAll(name)));
         proof.header().ifPresent(value -> headers.add("Authorization", value));
@@ -34,10 +35,8 @@ final class RelayedHeaders {
         if (!role.isEmpty()) {
             headers.add("X-Original-Principal", role);
         }
-        BrowserOrigin page = new BrowserOrigin(
-                request.getHeader("Origin"), request.getHeader("Sec-Fetch-Site"), request.getHeader("Host"));
-        if (own.urls().values().stream().allMatch(page::isForeignTo)) {
-            // Only the proxy knows which pages are its own, and only the broker which calls change something.
+        if (BrowserOrigin.of(request).isForeignTo(own.urls().values(), ownNames)) {
+            // Only the proxy knows which pages are its own.
             headers.add("Sec-Fetch-Site", "cross-site");
         }
         return headers;

@@ -7,6 +7,7 @@ import io.vela.broker.netty.ConnectionSettings;
 import io.vela.broker.netty.Ports;
 import io.vela.broker.refusal.Refusal;
 import io.vela.broker.tls.Tls;
+import io.vela.http.ConsolePages;
 import io.vela.http.Doorway;
 import io.vela.http.Exchange;
 import io.vela.http.Guard;
@@ -36,7 +37,7 @@ import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The HTTP ports. They answer for the proxy's own health and metrics, and relay admin and lookup calls. */
+/** The HTTP ports. They answer for the proxy's own health and metrics, serve the console, and relay admin and lookup calls. */
 final class WebPorts implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(WebPorts.class);
     private static final int MAX_HEAD_BYTES = 16 << 10;
@@ -162,10 +163,11 @@ final class WebPorts implements AutoCloseable {
     }
 
     private Optional<Supplier<Reply>> ownPage(HttpServerRequest request) {
-        return switch (request.method().equals(HttpMethod.GET) ? request.path() : "") {
+        String path = request.method().equals(HttpMethod.GET) ? request.path() : "";
+        return switch (path) {
             case "/status.html" -> Optional.of(() -> Reply.text("OK"));
             case "/metrics", "/metrics/" -> Optional.of(services.metrics()::scrape);
-            default -> Optional.empty();
+            default -> ConsolePages.covers(path) ? Optional.of(() -> ConsolePages.at(path)) : Optional.empty();
         };
     }
 
@@ -191,7 +193,11 @@ final class WebPorts implements AutoCloseable {
                         brokers,
                         request,
                         RelayedHeaders.toBroker(
-                                request, caller, services.access().proof(), own),
+                                request,
+                                caller,
+                                services.access().proof(),
+                                own,
+                                services.settings().get(ConnectionSettings.WEB_NAMES)),
                         body,
                         wayBack)
                 .start();

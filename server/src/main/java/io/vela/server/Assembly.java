@@ -12,10 +12,12 @@ import io.vela.broker.cluster.Alone;
 import io.vela.broker.cluster.BrokerInfo;
 import io.vela.broker.cluster.Ownership;
 import io.vela.broker.cluster.Reach;
+import io.vela.broker.control.Pulse;
 import io.vela.broker.netty.Network;
 import io.vela.broker.ownership.Coordination;
 import io.vela.broker.peer.PeerLink;
 import io.vela.broker.replication.ReplicationSettings;
+import io.vela.broker.topic.PulseTaker;
 import io.vela.broker.wire.TransactionSettings;
 import io.vela.functions.admin.FunctionAdmin;
 import io.vela.functions.worker.Workshop;
@@ -185,7 +187,9 @@ final class Assembly implements AutoCloseable {
                 archives,
                 bookies,
                 functions,
+                tables,
                 queries,
+                reach.everywhere(Pulse.Source.class, () -> PulseTaker.take(broker.tour())),
                 reach.everywhere(ExportControl.class, exports),
                 new Metrics(platform, settings, offloadMetrics, logs, broker, workshop::hosted, exports::failing),
                 ownership,

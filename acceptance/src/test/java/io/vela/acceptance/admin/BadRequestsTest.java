@@ -145,11 +145,12 @@ class BadRequestsTest {
     }
 
     @Test
-    void anotherSitesPageChangesNothing() throws Exception {
+    void anotherSitesPageReadsAndChangesNothing() throws Exception {
         String path = "namespaces/public/default/deduplication";
         assertThat(server.ask("POST", path, "true", "Origin", "http://other.invalid"))
                 .startsWith("403");
         assertThat(server.ask("GET", path, "")).isEqualTo("200 ");
+        assertThat(server.ask("GET", path, "", "Sec-Fetch-Site", "cross-site")).startsWith("403");
         assertThat(server.ask("POST", path, "true", "Origin", server.deployment.httpUrl()))
                 .isEqualTo("204 ");
         assertThat(server.ask("GET", path, "")).isEqualTo("200 true");

@@ -51,7 +51,8 @@ class ArchitectureTest {
             Map.entry("functions", "platform settings storage log broker runner"),
             Map.entry("sql", "platform settings storage log broker"),
             Map.entry("iceberg", "platform settings storage log broker sql"),
-            Map.entry("http", "platform settings storage log broker metrics functions runner sql"),
+            Map.entry("console", ""),
+            Map.entry("http", "platform settings storage log broker metrics functions runner sql console"),
             Map.entry(
                     "server",
                     "platform settings storage log broker metrics functions runner sql iceberg http local sqlite"),

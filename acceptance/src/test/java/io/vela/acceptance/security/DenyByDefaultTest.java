@@ -36,8 +36,8 @@ import org.junit.jupiter.api.io.TempDir;
  * another tenant's admin. The exceptions are the two lists here, which docs/security.md has to give too.
  */
 class DenyByDefaultTest {
-    private static final List<String> PUBLIC =
-            List.of("GET /status.html", "GET /metrics", "GET /admin/v2/brokers/ready", "CONNECT");
+    private static final List<String> PUBLIC = List.of(
+            "GET /", "GET /console/*", "GET /status.html", "GET /metrics", "GET /admin/v2/brokers/ready", "CONNECT");
     private static final List<String> FOR_ANY_ROLE = List.of(
             "GET /admin/v2/clusters",
             "GET /admin/v2/brokers/version",
@@ -205,7 +205,7 @@ class DenyByDefaultTest {
 
     @Test
     void whatIsNoRouteNeedsCredentialsToo() throws Exception {
-        for (String path : List.of("/", "/admin/v3/packages", "/lookup/v2/x")) {
+        for (String path : List.of("/nothing", "/admin/v3/packages", "/lookup/v2/x")) {
             assertThat(server.call("", "GET", path, "").statusCode()).isEqualTo(401);
             assertThat(server.call(server.token(STRANGER), "GET", path, "").statusCode())
                     .isIn(404, 501);

@@ -43,7 +43,7 @@ public final class Admin implements AutoCloseable {
         namespaces = new NamespaceAdmin(catalog, control, partitions, targets, fanOut, settings);
         schemas = new SchemaRegistry(platform, catalog);
         cursors = new CursorAdmin(catalog, messageControl, subscriptions, targets, fanOut);
-        messages = new MessageAdmin(messageControl, targets, fanOut);
+        messages = new MessageAdmin(platform, messageControl, targets, fanOut);
         bundles = new BundleAdmin(catalog, control, fanOut);
         server = new ServerAdmin(catalog, control);
         transactions = new TransactionAdmin(catalog, transactionControl, partitions, targets, fanOut, settings);

@@ -6,7 +6,9 @@ import io.vela.storage.ledger.BookiePlace;
 import io.vela.storage.ledger.Bookies;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** The bookies and their racks. The catalog keeps what operators said, and the ledger store is given a copy. */
 public final class BookieAdmin {
@@ -25,6 +27,15 @@ public final class BookieAdmin {
 
     public List<String> all() throws IOException {
         return bookies.isPresent() ? bookies.get().all() : List.of(LOCAL);
+    }
+
+    /** Empty on a single server. */
+    public Map<String, String> states() throws IOException {
+        Map<String, String> states = new TreeMap<>();
+        if (bookies.isPresent()) {
+            all().forEach(id -> states.put(id, bookies.get().stateOf(id).name()));
+        }
+        return states;
     }
 
     public void set(Racks.Place place) throws IOException {

@@ -1,31 +1,53 @@
 package io.vela.broker.admin;
 
+import io.netty.buffer.ByteBufUtil;
 import io.vela.broker.control.BacklogCount;
 import io.vela.broker.control.MessageAddress;
 import io.vela.broker.control.MessageControl;
 import io.vela.broker.control.StoredEntry;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.refusal.Refusal;
+import io.vela.broker.wire.MessageBody;
 import io.vela.log.entry.Position;
+import io.vela.platform.Platform;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.pulsar.common.api.proto.MessageMetadata;
 import org.apache.pulsar.common.policies.data.stats.PartitionedTopicStatsImpl;
 import org.apache.pulsar.common.policies.data.stats.TopicStatsImpl;
 
-/** Looks at messages and changes nothing. Ids and places mean something only in one partition, so most calls take one. */
+/** Looks at messages, and sends one. Ids and places mean something only in one partition, so most calls take one. */
 public final class MessageAdmin {
     /** The time of a subscription's empty backlog. A topic has 0 for that, as in Pulsar. */
     private static final long NO_BACKLOG = -1;
 
+    private final Platform platform;
     private final MessageControl control;
     private final Targets targets;
     private final FanOut fanOut;
 
-    MessageAdmin(MessageControl control, Targets targets, FanOut fanOut) {
+    MessageAdmin(Platform platform, MessageControl control, Targets targets, FanOut fanOut) {
+        this.platform = platform;
         this.control = control;
         this.targets = targets;
         this.fanOut = fanOut;
+    }
+
+    /** Returns the id as the Java client prints it. A key chooses the partition that this client would. */
+    public String send(TopicName topic, MessageMetadata metadata, byte[] payload) throws IOException {
+        List<TopicName> partitions = targets.members(topic);
+        long choice = metadata.hasPartitionKey()
+                ? metadata.getPartitionKey().hashCode() & Integer.MAX_VALUE
+                : platform.randomLong();
+        TopicName chosen = partitions.get(Math.floorMod(choice, partitions.size()));
+        metadata.setProducerName("admin-" + Long.toUnsignedString(platform.randomLong(), Character.MAX_RADIX))
+                .setSequenceId(0)
+                .setPublishTime(platform.nowMs())
+                .setUncompressedSize(payload.length);
+        return control.send(chosen, ByteBufUtil.getBytes(MessageBody.of(metadata, payload))) + ":"
+                + chosen.partitionIndex();
     }
 
     public StoredEntry peek(TopicName topic, String subscription, long place) throws IOException {

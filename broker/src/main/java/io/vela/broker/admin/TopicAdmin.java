@@ -1,6 +1,7 @@
 package io.vela.broker.admin;
 
 import io.vela.broker.catalog.Catalog;
+import io.vela.broker.control.LedgerRun;
 import io.vela.broker.control.TopicControl;
 import io.vela.broker.naming.NamespaceName;
 import io.vela.broker.naming.TopicName;
@@ -10,6 +11,7 @@ import io.vela.log.chore.OffloadStatus;
 import io.vela.log.compaction.CompactionStatus;
 import io.vela.log.entry.Position;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.pulsar.common.policies.data.PersistentTopicInternalStats;
@@ -112,6 +114,10 @@ public final class TopicAdmin {
 
     public PersistentTopicInternalStats internalStats(TopicName topic) throws IOException {
         return control.internalStats(targets.single(topic, "partitioned-stats-internal, or " + EACH_PARTITION));
+    }
+
+    public List<LedgerRun> ledgers(TopicName topic) throws IOException {
+        return control.ledgers(targets.single(topic, EACH_PARTITION));
     }
 
     public void compact(TopicName topic) throws IOException {

@@ -144,8 +144,7 @@ final class ProducerCommands {
     /** Parses the metadata, and leaves the frame at the payload. */
     private void check(ByteBuf frame) {
         if (frame.readableBytes() > services.config().maxBodyBytes()) {
-            throw Refusal.Kind.BAD_REQUEST.because("A message with its metadata has at most "
-                    + services.config().maxBodyBytes() + " bytes. Send less, or raise maxMessageSize");
+            throw services.config().bodyTooLarge();
         }
         if (!MessageBody.isIntact(frame)) {
             throw Refusal.Kind.BAD_CHECKSUM.because("Checksum failed on the broker");

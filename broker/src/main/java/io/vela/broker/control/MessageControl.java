@@ -14,6 +14,9 @@ import java.util.Optional;
  * <p>An empty {@code subscription} stands for all that the topic has.
  */
 public interface MessageControl {
+    /** Stores one message as a shared producer would, and refuses what that would be refused. */
+    Position send(TopicName topic, byte[] body) throws IOException;
+
     /** Acks the first entries of a backlog. */
     void skip(TopicName topic, String subscription, long entries) throws IOException;
 

@@ -18,6 +18,9 @@ public interface ScanControl {
     /** The first entry that arrived later than this, or else the end. */
     Position firstArrivedAfter(TopicName topic, long brokerTimeMs) throws IOException;
 
+    /** The entry that lies this many before a position, or {@link Position#EARLIEST} if there are fewer. */
+    Position stepBack(TopicName topic, Position from, long entries) throws IOException;
+
     Stretch read(TopicName topic, ScanRequest request) throws IOException;
 
     /** For a scan that stops before its end. It loads no topic. */

@@ -47,6 +47,9 @@ public interface TopicControl {
 
     PersistentTopicInternalStats internalStats(TopicName topic) throws IOException;
 
+    /** Oldest first. */
+    List<LedgerRun> ledgers(TopicName topic) throws IOException;
+
     List<String> subscriptions(TopicName topic) throws IOException;
 
     /** Creates a durable subscription whose first message is the one at or after {@code start}. */

@@ -3,6 +3,7 @@ package io.vela.broker.netty;
 import io.vela.settings.Setting;
 import io.vela.settings.SettingGroup;
 import io.vela.settings.SettingType;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** The limits on what a client can hold before anything is known about it. */
@@ -24,6 +25,11 @@ public final class ConnectionSettings {
             SettingType.integer(-1, Integer.MAX_VALUE),
             "2048",
             "The most connections on the HTTP ports. 0 is no limit.");
+    public static final Setting<List<String>> WEB_NAMES = GROUP.add(
+            "webServiceHostNames",
+            SettingType.LIST,
+            "",
+            "The host names, beside the advertised one, under which browsers may use the API over plain HTTP.");
     public static final Setting<Long> HTTP_BODY_BYTES = GROUP.add(
             "httpMaxRequestSize",
             SettingType.bytes(1, -1, Long.MAX_VALUE),

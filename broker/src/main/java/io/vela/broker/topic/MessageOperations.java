@@ -51,6 +51,15 @@ public final class MessageOperations implements MessageControl {
     }
 
     @Override
+    public Position send(TopicName name, byte[] body) throws IOException {
+        if (body.length > config.maxBodyBytes()) {
+            throw config.bodyTooLarge();
+        }
+        return topics.await(
+                operations.ask(name, topic -> new GuestProducer(topic, body, platform.nowMs()).start()), name);
+    }
+
+    @Override
     public void clearBacklog(TopicName name, Optional<String> subscription) throws IOException {
         run(name, topic -> {
             long end = topic.log().ledgers().endOffset();

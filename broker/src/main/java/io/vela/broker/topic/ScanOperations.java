@@ -2,7 +2,9 @@ package io.vela.broker.topic;
 
 import io.vela.broker.control.ScanControl;
 import io.vela.broker.naming.TopicName;
+import io.vela.log.cursor.OffsetSet;
 import io.vela.log.entry.Position;
+import io.vela.log.ledger.Ledgers;
 import io.vela.log.scan.Extent;
 import io.vela.log.scan.ScanRequest;
 import io.vela.log.scan.Stretch;
@@ -37,6 +39,19 @@ public final class ScanOperations implements ScanControl {
                                 .byBrokerTime(brokerTimeMs + 1)
                                 .thenApply(topic.log().ledgers()::positionOf)),
                 name);
+    }
+
+    @Override
+    public Position stepBack(TopicName name, Position from, long entries) throws IOException {
+        return operations.ask(name, topic -> {
+            Ledgers ledgers = topic.log().ledgers();
+            OffsetSet earlier = ledgers.storedOffsets();
+            earlier.removeFrom(ledgers.offsetAtOrAfter(from));
+            // Before the first stored entry there may be those of the compacted view.
+            return earlier.size() < entries
+                    ? Position.EARLIEST
+                    : ledgers.positionOf(earlier.withRank(earlier.size() - entries));
+        });
     }
 
     /** Each try is planned anew, since a hot copy can be dropped, and a segment merged, at any time. */

@@ -1,5 +1,6 @@
 package io.vela.broker.topic;
 
+import io.vela.broker.control.LedgerRun;
 import io.vela.broker.control.TopicControl;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.naming.UserText;
@@ -94,6 +95,11 @@ public final class TopicOperations implements TopicControl {
     @Override
     public PersistentTopicInternalStats internalStats(TopicName topic) throws IOException {
         return ask(topic, LogStatistics::of);
+    }
+
+    @Override
+    public List<LedgerRun> ledgers(TopicName topic) throws IOException {
+        return ask(topic, LedgerRuns::of);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.vela.broker.wire;
 
+import io.vela.broker.refusal.Refusal;
 import io.vela.log.read.LogReader;
 import io.vela.settings.Settings;
 
@@ -65,5 +66,10 @@ public record BrokerConfig(
     /** The most payload and metadata that still fit in a frame which consumers accept. */
     public int maxBodyBytes() {
         return maxFrameBytes() - DELIVERY_COMMAND_BYTES;
+    }
+
+    public Refusal bodyTooLarge() {
+        return Refusal.Kind.BAD_REQUEST.because("A message with its metadata has at most " + maxBodyBytes()
+                + " bytes. Send less, or raise maxMessageSize");
     }
 }

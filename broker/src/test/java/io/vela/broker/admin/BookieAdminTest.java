@@ -48,4 +48,9 @@ class BookieAdminTest implements Bookies {
     public void place(List<BookiePlace> places) {
         shared = places;
     }
+
+    @Override
+    public State stateOf(String bookie) {
+        return State.WRITABLE;
+    }
 }

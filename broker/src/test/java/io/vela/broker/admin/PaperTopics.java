@@ -3,6 +3,7 @@ package io.vela.broker.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.vela.broker.catalog.Catalog;
+import io.vela.broker.control.LedgerRun;
 import io.vela.broker.control.TopicControl;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.refusal.Refusal;
@@ -154,5 +155,10 @@ record PaperTopics(Catalog catalog, MetadataStore metadata) implements TopicCont
     @Override
     public Map<String, Object> storedRecord(TopicName topic) {
         throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public List<LedgerRun> ledgers(TopicName topic) {
+        return List.of();
     }
 }

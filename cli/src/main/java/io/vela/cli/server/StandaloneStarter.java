@@ -24,6 +24,7 @@ final class StandaloneStarter implements Starter {
         Started started = new Started(server::close)
                 .show("Clients", server.serviceUrl(), server.tlsServiceUrl())
                 .show("Admin", server.httpUrl(), server.httpsUrl())
+                .showConsole(server.httpUrl())
                 .show("Data", dataFolder)
                 .show("Offload", server.offloadBucket());
         server.onStopRequest(started::requestStop);

@@ -33,6 +33,10 @@ public final class Started implements Closeable {
         return show(label, tlsUrl.isEmpty() || tlsUrl.get().equals(url) ? url : url + " " + tlsUrl.get());
     }
 
+    public Started showConsole(String httpUrl) {
+        return show("Console", httpUrl + "/console/");
+    }
+
     /** Has the command close the server and succeed. */
     public void requestStop() {
         end.complete(true);

@@ -42,6 +42,12 @@ final class BookieDirectory implements Bookies {
     }
 
     @Override
+    public State stateOf(String bookie) {
+        BookieId id = BookieId.parse(bookie);
+        return writable.contains(id) ? State.WRITABLE : readOnly.contains(id) ? State.READ_ONLY : State.DOWN;
+    }
+
+    @Override
     public void place(List<BookiePlace> all) throws IOException {
         places.replace(Places.of(all));
     }

@@ -156,6 +156,10 @@ public final class FunctionAdmin implements AutoCloseable {
         return statuses;
     }
 
+    public String logOf(Deployment deployment, OptionalInt instance) throws IOException {
+        return workshop.logOf(deployment, indexesOf(deployment, instance).get(0));
+    }
+
     public Optional<byte[]> trigger(Deployment deployment, Optional<String> topic, byte[] value) throws IOException {
         return Trigger.pull(workshop, deployment, topic, value);
     }

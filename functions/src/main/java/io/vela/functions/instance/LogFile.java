@@ -1,9 +1,15 @@
 package io.vela.functions.instance;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.vela.platform.Failures;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -26,6 +32,20 @@ public final class LogFile extends OutputStream {
     @Override
     public void write(int next) {
         write(new byte[] {(byte) next}, 0, 1);
+    }
+
+    /** The last whole lines within this many bytes. Empty if nothing was logged. */
+    public synchronized String tail(int bytes) {
+        try (SeekableByteChannel in = Files.newByteChannel(file, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
+            long start = Math.max(0, in.size() - bytes);
+            String text = new String(Channels.newInputStream(in.position(start)).readNBytes(bytes), UTF_8);
+            int firstEnd = text.indexOf('\n');
+            return start == 0 || firstEnd == text.length() - 1 ? text : text.substring(firstEnd + 1);
+        } catch (NoSuchFileException none) {
+            return "";
+        } catch (IOException e) {
+            return "The log cannot be read: " + Failures.describe(e);
+        }
     }
 
     /** What cannot be written is dropped: a full disk must not stop the instance too. */

@@ -23,6 +23,9 @@ public final class Board {
 
     private final MetadataStore metadata;
 
+    /** @param log its last lines */
+    public record Posted(InstanceStatus status, String log) {}
+
     public Board(MetadataStore metadata) {
         this.metadata = metadata;
     }
@@ -36,14 +39,14 @@ public final class Board {
     }
 
     /** As the present holder last posted it, a few seconds ago at most. */
-    public Optional<InstanceStatus> statusOf(Slot slot, String holder) throws IOException {
+    public Optional<Posted> postOf(Slot slot, String holder) throws IOException {
         Optional<MetadataStore.Stored> posted = metadata.get(keyOf(STATUSES, slot));
         return posted.isEmpty()
                 ? Optional.empty()
                 : Optional.of(ObjectMapperFactory.getMapper()
                                 .reader()
-                                .readValue(posted.get().value(), InstanceStatus.class))
-                        .filter(status -> status.worker().equals(holder));
+                                .readValue(posted.get().value(), Posted.class))
+                        .filter(post -> post.status().worker().equals(holder));
     }
 
     /** Removes what workers that died have left of instances that are gone. */
@@ -72,11 +75,11 @@ public final class Board {
         }
     }
 
-    void post(Slot slot, InstanceStatus status) throws IOException {
+    void post(Slot slot, Posted post) throws IOException {
         String key = keyOf(STATUSES, slot);
         metadata.put(
                 key,
-                ObjectMapperFactory.getMapper().writer().writeValueAsBytes(status),
+                ObjectMapperFactory.getMapper().writer().writeValueAsBytes(post),
                 metadata.get(key).map(MetadataStore.Stored::version).orElse(MetadataStore.ABSENT));
     }
 

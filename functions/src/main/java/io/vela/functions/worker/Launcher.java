@@ -53,11 +53,7 @@ public record Launcher(
     Launched launch(Deployment deployment, int index) {
         DeploymentName name = deployment.name();
         Path own = instancesFolder().resolve(new Slot(deployment.id(), index).toString());
-        Path log = folder.resolve("logs")
-                .resolve(plain(name.namespace().tenant()))
-                .resolve(plain(name.namespace().localName()))
-                .resolve(plain(name.localName()))
-                .resolve(plain(name.localName()) + "-" + index + ".log");
+
         States.Use state = states.open(deployment);
         AtomicReference<String> serviceUrl = new AtomicReference<>("");
         Instance instance = new Instance(
@@ -70,10 +66,20 @@ public record Launcher(
                     return program;
                 },
                 state.log(),
-                new LogFile(log, LOG_BYTES));
+                logOf(folder, name, index));
         CompletableFuture<?> cleared = instance.ended().thenRun(() -> clear(state, own));
         instance.start();
         return new Launched(instance, cleared, serviceUrl::get);
+    }
+
+    static LogFile logOf(Path folder, DeploymentName name, int index) {
+        return new LogFile(
+                folder.resolve("logs")
+                        .resolve(plain(name.namespace().tenant()))
+                        .resolve(plain(name.namespace().localName()))
+                        .resolve(plain(name.localName()))
+                        .resolve(plain(name.localName()) + "-" + index + ".log"),
+                LOG_BYTES);
     }
 
     /** Deletes the folders that a killed worker has left of deployments that are gone since. */

@@ -33,6 +33,7 @@ public final class Worker implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Worker.class);
     private static final long REVIEW_MS = 2_000;
     private static final long CLOSE_MS = 10_000;
+    private static final int POSTED_LOG_BYTES = 4 << 10;
 
     /** An instance starts anew when any of this changes. */
     private record Order(long version, long restarts) {}
@@ -49,7 +50,7 @@ public final class Worker implements Closeable {
     private final Workers reviewer;
     private final List<Closeable> watches;
     private final Map<Slot, Held> held = new ConcurrentHashMap<>();
-    private final Map<Slot, InstanceStatus> posted = new HashMap<>();
+    private final Map<Slot, Board.Posted> posted = new HashMap<>();
     private final AtomicBoolean reviewDue = new AtomicBoolean();
     private final AtomicBoolean timerSet = new AtomicBoolean();
     private volatile MetadataStore.@Nullable Lease membership;
@@ -251,10 +252,16 @@ public final class Worker implements Closeable {
 
     private void postStatuses() throws IOException {
         for (Map.Entry<Slot, Held> each : held.entrySet()) {
-            InstanceStatus status = each.getValue().launched.instance().status(id);
-            if (each.getValue().lease.isHeld() && !status.equals(posted.get(each.getKey()))) {
-                board.post(each.getKey(), status);
-                posted.put(each.getKey(), status);
+            Board.Posted post = new Board.Posted(
+                    each.getValue().launched.instance().status(id),
+                    Launcher.logOf(
+                                    launcher.folder(),
+                                    each.getValue().duty.deployment.name(),
+                                    each.getKey().index())
+                            .tail(POSTED_LOG_BYTES));
+            if (each.getValue().lease.isHeld() && !post.equals(posted.get(each.getKey()))) {
+                board.post(each.getKey(), post);
+                posted.put(each.getKey(), post);
             }
         }
     }

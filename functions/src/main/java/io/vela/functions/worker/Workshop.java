@@ -25,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts that running functions and managing them have in common. None does anything until it is used. */
 public final class Workshop implements Closeable {
+    private static final int LOG_BYTES = 64 << 10;
+
     private final Platform platform;
     private final Settings settings;
     private final Catalog catalog;
@@ -114,12 +116,26 @@ public final class Workshop implements Closeable {
         }
         Optional<String> holder = board.holderOf(slot);
         if (holder.isPresent()) {
-            return board.statusOf(slot, holder.get()).orElseGet(() -> InstanceStatus.notRunning(holder.get(), ""));
+            return board.postOf(slot, holder.get())
+                    .map(Board.Posted::status)
+                    .orElseGet(() -> InstanceStatus.notRunning(holder.get(), ""));
         }
         if (deployment.instances().get(index).stopped()) {
             return InstanceStatus.notRunning("", "It is stopped");
         }
         return InstanceStatus.notRunning("", workers().isEmpty() ? "No functions worker is running" : "");
+    }
+
+    /** The end of an instance's log. Of one that runs elsewhere it is the little that its worker posts. */
+    public String logOf(Deployment deployment, int index) throws IOException {
+        Slot slot = new Slot(deployment.id(), index);
+        Optional<String> holder = board.holderOf(slot);
+        Worker own = worker;
+        if (holder.isPresent() && (own == null || !own.id().equals(holder.get()))) {
+            return board.postOf(slot, holder.get()).map(Board.Posted::log).orElse("");
+        }
+        return Launcher.logOf(dataFolder.resolve("functions"), deployment.name(), index)
+                .tail(LOG_BYTES);
     }
 
     public Platform platform() {

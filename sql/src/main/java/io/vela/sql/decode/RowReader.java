@@ -108,6 +108,11 @@ public final class RowReader {
         return true;
     }
 
+    /** Why the last row is not whole, or null if it is. */
+    public @Nullable String problem() {
+        return problem;
+    }
+
     private void decodeValue(@Nullable Object[] row) {
         try {
             if (projection == null) {
@@ -134,7 +139,7 @@ public final class RowReader {
         }
     }
 
-    private static String describe(Exception failure) {
+    static String describe(Exception failure) {
         if (failure instanceof EOFException || failure instanceof InvalidProtocolBufferException) {
             return "its bytes do not follow its schema";
         }

@@ -1,13 +1,18 @@
 package io.vela.sql.decode;
 
 import io.vela.broker.schema.RegisteredSchema;
+import io.vela.broker.schema.SchemaDefinition;
+import io.vela.sql.type.Allowance;
 import io.vela.sql.type.Type.Field;
 import io.vela.sql.type.Type.Struct;
 import io.vela.sql.type.Types;
+import io.vela.sql.type.Values;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.pulsar.common.api.proto.MessageMetadata;
@@ -15,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of a topic: those of all versions of its schema together, then the {@link MessageColumn}s. It is immutable. */
 public final class TableShape {
+    public static final String VALUE = Format.VALUE;
+
     private final NavigableMap<Long, Format> formats = new TreeMap<>();
     private final List<Field> columns;
     private final int valueColumns;
@@ -35,6 +42,19 @@ public final class TableShape {
         List<Field> named = Types.named(merged, fixed.stream().map(Field::name).toList());
         columns = Stream.concat(named.stream(), fixed.stream()).toList();
         valueColumns = named.size();
+    }
+
+    /** Why these bytes are no value of a schema, if they are none. */
+    public static Optional<String> objectionTo(SchemaDefinition schema, byte[] payload) {
+        Format format = Format.of(schema);
+        Allowance allowance = new Allowance();
+        allowance.renew(payload.length);
+        try {
+            Values.conform(format.read(payload, 0, payload.length, allowance), format.type(), allowance);
+            return Optional.empty();
+        } catch (IOException | RuntimeException malformed) {
+            return Optional.of(RowReader.describe(malformed));
+        }
     }
 
     public List<Field> columns() {

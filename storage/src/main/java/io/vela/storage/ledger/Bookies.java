@@ -5,6 +5,15 @@ import java.util.List;
 
 /** The machines that a replicated ledger store keeps its copies on. The methods block, and are thread-safe. */
 public interface Bookies {
+    enum State {
+        WRITABLE,
+        READ_ONLY,
+        DOWN
+    }
+
+    /** As last heard. It does not block. */
+    State stateOf(String bookie);
+
     /** The ids of all that have joined the cluster, whether or not they run. */
     List<String> all() throws IOException;
 
