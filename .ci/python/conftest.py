@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 import uuid
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,9 +50,15 @@ def fresh_server(tmp_path):
     yield from serve(tmp_path)
 
 
-def serve(scratch, *settings):
+@pytest.fixture(scope="session")
+def serving():
+    """For a server with settings of its own: `with serving(folder, "key=value") as server`."""
+    return contextmanager(serve)
+
+
+def serve(scratch, *settings, role="standalone"):
     log = scratch / "output"
-    command = [ROOT / "bin/vela", "standalone", "--data-dir", scratch / "data"]
+    command = [ROOT / "bin/vela", role, "--data-dir", scratch / "data"]
     for setting in [*SETTINGS, *settings]:
         command += ["--set", setting]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
@@ -64,7 +71,7 @@ def serve(scratch, *settings):
 
 def await_url(scheme, process, log):
     """The server prints where to connect once it is ready."""
-    while not (found := re.search(rf"({scheme}://127\.0\.0\.1:\d+)\s", log.read_text())):
+    while not (found := re.search(rf"(?s)is ready.*?({scheme}://127\.0\.0\.1:\d+)\s", log.read_text())):
         assert process.poll() is None, log.read_text()
         time.sleep(0.1)
     return found[1]
