@@ -12,6 +12,8 @@
 
   <properties>
     <acceptance.forks>2</acceptance.forks>
+    <!-- Runs that go side by side each name folders of their own. -->
+    <acceptance.run>last</acceptance.run>
   </properties>
 
   <dependencies>
@@ -56,6 +58,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <forkCount>${acceptance.forks}</forkCount>
+          <reportsDirectory>${project.build.directory}/reports-${acceptance.run}</reportsDirectory>
+          <tempDir>surefire-${acceptance.run}</tempDir>
         </configuration>
       </plugin>
       <!-- Older clients use the same class names as the current one, so each gets a folder to be its class path. -->
