@@ -37,7 +37,7 @@ public final class MessageAdmin {
 
     /** Returns the id as the Java client prints it. A key chooses the partition that this client would. */
     public String send(TopicName topic, MessageMetadata metadata, byte[] payload) throws IOException {
-        List<TopicName> partitions = targets.members(topic);
+        List<TopicName> partitions = targets.inService(topic);
         long choice = metadata.hasPartitionKey()
                 ? metadata.getPartitionKey().hashCode() & Integer.MAX_VALUE
                 : platform.randomLong();

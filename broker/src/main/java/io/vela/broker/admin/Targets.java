@@ -60,6 +60,12 @@ final class Targets {
                 : List.of(single(topic, "its partitions"));
     }
 
+    /** The topic itself, or the partitions that clients are told of. A planned one may still lack its subscriptions. */
+    List<TopicName> inService(TopicName topic) throws IOException {
+        Optional<PartitionedTopic> partitioned = catalog.partitionedTopics().find(topic);
+        return partitioned.isPresent() ? partitions(topic, partitioned.get().partitions()) : members(topic);
+    }
+
     static List<TopicName> partitions(TopicName topic, int count) {
         return IntStream.range(0, count).mapToObj(topic::partition).toList();
     }

@@ -123,10 +123,14 @@ final class GuestProducer implements Transport {
     }
 
     private void fail(ServerError error, String reason) {
-        stored.completeExceptionally(Arrays.stream(Refusal.Kind.values())
-                .filter(kind -> kind.wireError() == error)
+        stored.completeExceptionally(kindOf(error).because(reason));
+    }
+
+    /** Never {@code ELSEWHERE}, which says that nothing was stored, so that a cluster would send the message again. */
+    static Refusal.Kind kindOf(ServerError error) {
+        return Arrays.stream(Refusal.Kind.values())
+                .filter(kind -> kind.wireError() == error && kind != Refusal.Kind.ELSEWHERE)
                 .findFirst()
-                .orElse(Refusal.Kind.UNAVAILABLE)
-                .because(reason));
+                .orElse(Refusal.Kind.UNAVAILABLE);
     }
 }

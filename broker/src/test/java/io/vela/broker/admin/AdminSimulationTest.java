@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.vela.broker.catalog.Catalog;
 import io.vela.broker.catalog.Cluster;
+import io.vela.broker.control.MessageControl;
 import io.vela.broker.naming.NamespaceName;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.naming.TopicName.Domain;
@@ -21,6 +22,7 @@ import io.vela.testkit.MemoryMetadataStore;
 import io.vela.testkit.SimulatedPlatform;
 import io.vela.testkit.Simulation;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +30,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
+import org.apache.pulsar.common.api.proto.MessageMetadata;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -127,6 +130,21 @@ class AdminSimulationTest {
                             .noneMatch(key -> key.startsWith("schemas/public/default/" + topic.localName()));
                 }
             }
+        });
+    }
+
+    @Test
+    void aSendGoesToNoPartitionThatIsOnlyPlanned() throws IOException {
+        MessageControl storing = (MessageControl) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {MessageControl.class},
+                (proxy, method, arguments) -> new Position(1, 0));
+        crashAtEveryStep(this::populate, () -> admin.partitions().grow(WIDE, 4), () -> {
+            MessageAdmin messages = new Admin(
+                            platform, catalog, new PaperTopics(catalog, metadata), storing, null, SETTINGS)
+                    .messages();
+            assertThat(messages.send(WIDE, new MessageMetadata().setPartitionKey("c"), new byte[0]))
+                    .endsWith(":" + 'c' % catalog.partitionedTopics().get(WIDE).partitions());
         });
     }
 
