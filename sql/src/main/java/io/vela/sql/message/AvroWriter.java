@@ -66,6 +66,14 @@ final class AvroWriter {
         return json.booleanValue();
     }
 
+    /** Java rounds a number that is too large to infinity. */
+    static double inRange(double rounded, String typed) {
+        if (Double.isInfinite(rounded) && !typed.endsWith("Infinity")) {
+            throw new Misfit("it is too large");
+        }
+        return rounded;
+    }
+
     private @Nullable Object datum(Schema schema, JsonNode json, String path) {
         allowance.spend(1);
         Schema.Type type = schema.getType();
@@ -143,8 +151,8 @@ final class AvroWriter {
             case BOOLEAN -> Optional.of(flag(json));
             case INT -> Optional.of(Math.toIntExact(whole(schema, json)));
             case LONG -> Optional.of(whole(schema, json));
-            case FLOAT -> number.map(JsonNode::floatValue);
-            case DOUBLE -> number.map(JsonNode::doubleValue);
+            case FLOAT -> number.map(given -> (float) inRange(given.floatValue(), given.asText()));
+            case DOUBLE -> number.map(given -> inRange(given.doubleValue(), given.asText()));
             case STRING -> text.map(same -> same);
             case ENUM -> text.filter(schema::hasEnumSymbol).map(symbol -> new GenericData.EnumSymbol(schema, symbol));
             case BYTES -> text.map(base64 -> ByteBuffer.wrap(Base64.getDecoder().decode(base64)));

@@ -62,7 +62,7 @@ public final class Payloads {
         String word = text.strip();
         return switch (schema.kind()) {
             case NONE, KEY_VALUE -> text.getBytes(UTF_8);
-            case STRING -> text.getBytes(Charset.forName(schema.properties().getOrDefault("__charset", "UTF-8")));
+            case STRING -> spell(text, Charset.forName(schema.properties().getOrDefault("__charset", "UTF-8")));
             case JSON -> {
                 JSON.readTree(text);
                 yield text.getBytes(UTF_8);
@@ -81,9 +81,9 @@ public final class Payloads {
             case INT64 -> ofLong(Long.parseLong(word));
             case FLOAT ->
                 ByteBuffer.allocate(Float.BYTES)
-                        .putFloat(Float.parseFloat(word))
+                        .putFloat((float) AvroWriter.inRange(Float.parseFloat(word), word))
                         .array();
-            case DOUBLE -> ofLong(Double.doubleToLongBits(Double.parseDouble(word)));
+            case DOUBLE -> ofLong(Double.doubleToLongBits(AvroWriter.inRange(Double.parseDouble(word), word)));
             case DATE, TIMESTAMP ->
                 ofLong(OffsetDateTime.parse(word).toInstant().toEpochMilli());
             case LOCAL_DATE -> ofLong(LocalDate.parse(word).toEpochDay());
@@ -92,6 +92,13 @@ public final class Payloads {
                 throw Refusal.Kind.BAD_REQUEST.because(
                         "A value for a schema of type " + schema.kind() + " has to be given as bytes, in Base64");
         };
+    }
+
+    private static byte[] spell(String text, Charset charset) {
+        if (!charset.newEncoder().canEncode(text)) {
+            throw new IllegalArgumentException("it has a character that " + charset + " lacks");
+        }
+        return text.getBytes(charset);
     }
 
     private static byte[] ofLong(long number) {

@@ -17,6 +17,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.DecoderFactory;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -27,6 +28,7 @@ class PayloadsTest {
               {"name": "note", "type": ["null", "int", "string"]},
               {"name": "size", "type": {"type": "enum", "name": "Size", "symbols": ["S", "L"]}, "default": "S"},
               {"name": "at", "type": {"type": "long", "logicalType": "timestamp-millis"}, "default": 0},
+              {"name": "kg", "type": "float", "default": 0},
               {"name": "parts", "type": {"type": "array", "items": "Order"}, "default": []}]}
             """;
 
@@ -64,12 +66,23 @@ class PayloadsTest {
             AVRO  | {"id": 1} {}             | not JSON
             JSON  | {"id": "one"}            | does not suit
             JSON  | {"id": 1                 | not JSON
+            FLOAT | 1e39                     | too large
+            DOUBLE | -1e309                  | too large
+            AVRO  | {"id": 1, "kg": 1e39}    | kg has to be of the type float
             INT8  | 300                      | does not suit
             """)
     void aMisfitIsNamed(SchemaKind kind, String text, String reason) {
         assertThatThrownBy(() -> Payloads.ofText(SchemaDefinition.ofText(kind, ORDER, Map.of()), text))
                 .isInstanceOf(Refusal.class)
                 .hasMessageContaining(reason);
+    }
+
+    @Test
+    void noCharacterBecomesAQuestionMark() {
+        SchemaDefinition latin =
+                new SchemaDefinition(SchemaKind.STRING, new byte[0], Map.of("__charset", "ISO-8859-1"));
+        assertThat(Payloads.ofText(latin, "é")).containsExactly(0xe9);
+        assertThatThrownBy(() -> Payloads.ofText(latin, "5 €")).hasMessageContaining("ISO-8859-1 lacks");
     }
 
     private static GenericRecord written(String json) throws IOException {
