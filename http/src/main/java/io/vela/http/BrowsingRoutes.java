@@ -22,12 +22,14 @@ import org.apache.pulsar.common.api.proto.MessageMetadata;
 final class BrowsingRoutes {
     private static final String MESSAGES = Routes.TOPIC + "/messages";
     private static final int DEFAULT_COUNT = 20;
+    private static final long TURN_WAIT_MS = 5_000;
     private static final List<String> STARTS = List.of("from", "after", "before", "publishTime");
 
     private BrowsingRoutes() {}
 
     static void addTo(Routes routes) {
-        routes.get(Access.CONSUMER, MESSAGES, BrowsingRoutes::page)
+        PageTurns turns = new PageTurns(TURN_WAIT_MS);
+        routes.get(Access.CONSUMER, MESSAGES, call -> turns.take(() -> page(call)))
                 .about(
                         "Gives a page of decoded messages, oldest first. With no parameter for where, it is the last page")
                 .texts("from", "after", "before")
