@@ -5,6 +5,7 @@ import io.vela.broker.policy.BacklogQuota;
 import io.vela.broker.policy.JsonValue;
 import io.vela.broker.policy.LifetimePolicies;
 import io.vela.broker.policy.Policy;
+import io.vela.broker.policy.PolicyField;
 import io.vela.broker.policy.PolicyValues;
 import io.vela.broker.refusal.Refusal;
 import java.util.Map;
@@ -47,6 +48,12 @@ final class BacklogQuotaRoutes {
                 .filter(each -> each.getValue().equals(policy))
                 .map(each -> "backlogQuota?backlogQuotaType=" + each.getKey())
                 .findFirst();
+    }
+
+    /** Each quota has the other's limit as a field too, where it has no effect. */
+    static boolean ignores(Policy<?> policy, PolicyField field) {
+        return (policy.equals(LifetimePolicies.BACKLOG_SIZE) && field.json().equals("limitTime"))
+                || (policy.equals(LifetimePolicies.BACKLOG_AGE) && field.json().equals("limitSize"));
     }
 
     /** By type. */

@@ -49,7 +49,10 @@ final class PolicyOrigins {
                         policy.guide().settings().stream().map(Setting::key).toList());
                 json.put(
                         "fields",
-                        policy.fields().stream().map(PolicyOrigins::describe).toList());
+                        policy.fields().stream()
+                                .filter(field -> !BacklogQuotaRoutes.ignores(policy, field))
+                                .map(PolicyOrigins::describe)
+                                .toList());
                 routeOf(policy, level).ifPresent(route -> json.put("route", route));
                 all.add(json);
             }

@@ -98,6 +98,17 @@ class BrowsingRoutesTest {
         assertThat(Http.send(server, "GET", path(), "").statusCode()).isEqualTo(405);
     }
 
+    @Test
+    void aQuotaOffersOnlyTheLimitThatItEnforces() throws Exception {
+        JsonNode policies = Http.json(server, "GET", "/admin/v2/namespaces/public/default/policyOrigins", "");
+        List<String> offered = new ArrayList<>();
+        for (JsonNode policy : policies) {
+            String name = policy.get("name").asText();
+            offered.add(name + policy.get("fields").findValuesAsText("name"));
+        }
+        assertThat(offered).contains("backlogSizeQuota[limitSize, policy]", "backlogAgeQuota[limitTime, policy]");
+    }
+
     private String send(String body) throws Exception {
         HttpResponse<String> reply = Http.send(server, "POST", path(), body);
         return reply.statusCode() + " " + reply.body();
