@@ -1,5 +1,7 @@
 package io.vela.http;
 
+import io.vela.broker.netty.ConnectionSettings;
+import io.vela.broker.refusal.Refusal;
 import io.vertx.core.http.HttpServerRequest;
 import java.util.Collection;
 import java.util.List;
@@ -35,6 +37,17 @@ public record BrowserOrigin(
                 request.getHeader("Host"),
                 request.headers().contains("Accept-Language") && !fromNode,
                 request.isSSL());
+    }
+
+    public static Refusal refusal() {
+        return Refusal.Kind.FORBIDDEN.because(
+                "A page of another site may not use this API. If it is this server's own page, add its host name to "
+                        + ConnectionSettings.WEB_NAMES.key());
+    }
+
+    /** Over plain HTTP a browser does not say whose page has asked for an image, so no page's GET may change anything. */
+    public boolean isPage() {
+        return fromBrowser || fetchSite != null;
     }
 
     /**

@@ -234,9 +234,7 @@ final class Dispatcher implements AutoCloseable {
             call.require(route.access());
         }
         if (route.lane() != Lane.PAGES && call.isFromForeignPage(ownNames)) {
-            throw Refusal.Kind.FORBIDDEN.because(
-                    "A page of another site may not use this API. If it is this server's own page, add its host name to "
-                            + ConnectionSettings.WEB_NAMES.key());
+            throw BrowserOrigin.refusal();
         }
     }
 

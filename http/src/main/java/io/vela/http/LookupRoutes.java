@@ -53,9 +53,10 @@ final class LookupRoutes {
     private static Reply partitions(Call call) throws IOException {
         requireInService(call);
         TopicName topic = call.topic();
-
+        boolean mayCreate =
+                call.flag("checkAllowAutoCreation") && !call.head().origin().isPage();
         Map<String, Object> metadata = new LinkedHashMap<>();
-        metadata.put("partitions", call.catalog().partitionsOf(topic, call.flag("checkAllowAutoCreation")));
+        metadata.put("partitions", call.catalog().partitionsOf(topic, mayCreate));
         metadata.put("deleted", false);
         call.catalog()
                 .partitionedTopics()

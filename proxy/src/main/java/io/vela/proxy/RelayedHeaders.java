@@ -35,9 +35,12 @@ final class RelayedHeaders {
         if (!role.isEmpty()) {
             headers.add("X-Original-Principal", role);
         }
-        if (BrowserOrigin.of(request).isForeignTo(own.urls().values(), ownNames)) {
+        BrowserOrigin page = BrowserOrigin.of(request);
+        if (page.isForeignTo(own.urls().values(), ownNames)) {
             // Only the proxy knows which pages are its own.
             headers.add("Sec-Fetch-Site", "cross-site");
+        } else if (page.isPage()) {
+            headers.add("Sec-Fetch-Site", "same-origin");
         }
         return headers;
     }

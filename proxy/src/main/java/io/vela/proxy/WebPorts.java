@@ -7,6 +7,7 @@ import io.vela.broker.netty.ConnectionSettings;
 import io.vela.broker.netty.Ports;
 import io.vela.broker.refusal.Refusal;
 import io.vela.broker.tls.Tls;
+import io.vela.http.BrowserOrigin;
 import io.vela.http.ConsolePages;
 import io.vela.http.Doorway;
 import io.vela.http.Exchange;
@@ -28,6 +29,7 @@ import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.PoolOptions;
 import io.vertx.core.net.HostAndPort;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
@@ -166,9 +168,17 @@ final class WebPorts implements AutoCloseable {
         String path = request.method().equals(HttpMethod.GET) ? request.path() : "";
         return switch (path) {
             case "/status.html" -> Optional.of(() -> Reply.text("OK"));
-            case "/metrics", "/metrics/" -> Optional.of(services.metrics()::scrape);
+            case "/metrics", "/metrics/" -> Optional.of(() -> metrics(request));
             default -> ConsolePages.covers(path) ? Optional.of(() -> ConsolePages.at(path)) : Optional.empty();
         };
+    }
+
+    private Reply metrics(HttpServerRequest request) {
+        List<String> ownNames = services.settings().get(ConnectionSettings.WEB_NAMES);
+        if (BrowserOrigin.of(request).isForeignTo(List.of(ownHost), ownNames)) {
+            throw BrowserOrigin.refusal();
+        }
+        return services.metrics().scrape();
     }
 
     private CompletableFuture<Reply> relay(HttpServerRequest request, Caller caller, RelayedCall.Body body) {

@@ -170,6 +170,8 @@ class WebTest {
         assertThat(seen.get().keySet()).containsOnly("Host", "User-agent", "Content-type", "Content-length");
         call(proxy, "PUT", PATH, "{}", "Origin", "http://other.example");
         assertThat(seen.get().getFirst("Sec-Fetch-Site")).isEqualTo("cross-site");
+        call(proxy, "GET", PATH, "", "Accept-Language", "en");
+        assertThat(seen.get().getFirst("Sec-Fetch-Site")).isEqualTo("same-origin");
     }
 
     @Test
@@ -177,6 +179,9 @@ class WebTest {
         join("broker", server("broker", call -> answer(call, 200, "")));
         Proxy proxy = cluster.proxy("httpMaxRequestSize=100");
         assertThat(call(proxy, "GET", "/status.html", "").body()).isEqualTo("OK");
+        assertThat(call(proxy, "GET", "/metrics", "", "Sec-Fetch-Site", "cross-site")
+                        .statusCode())
+                .isEqualTo(403);
         assertThat(call(proxy, "GET", "/metrics", "").body())
                 .contains(
                         "pulsar_proxy_active_connections 0",

@@ -145,6 +145,27 @@ class BadRequestsTest {
     }
 
     @Test
+    void noPagesImageCreatesATopic() throws Exception {
+        server.admin.namespaces().createNamespace("public/images");
+        try {
+            String creation = """
+                    {"allowAutoTopicCreation": true, "topicType": "partitioned", "defaultNumPartitions": 2}
+                    """;
+            String reply = server.ask("POST", "namespaces/public/images/autoTopicCreation", creation);
+            assertThat(reply).startsWith("204");
+            String path = "persistent/public/images/t/partitions?checkAllowAutoCreation=true";
+            server.ask("GET", path, "", "Accept-Language", "en");
+            server.ask("GET", path, "", "Sec-Fetch-Site", "same-origin");
+            var created = server.admin.topics().getPartitionedTopicList("public/images");
+            assertThat(created).isEmpty();
+            assertThat(server.ask("GET", path, "")).contains("\"partitions\":2");
+            server.admin.topics().deletePartitionedTopic("public/images/t");
+        } finally {
+            server.admin.namespaces().deleteNamespace("public/images");
+        }
+    }
+
+    @Test
     void anotherSitesPageReadsAndChangesNothing() throws Exception {
         String path = "namespaces/public/default/deduplication";
         assertThat(server.ask("POST", path, "true", "Origin", "http://other.invalid"))
