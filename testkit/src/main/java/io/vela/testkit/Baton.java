@@ -1,18 +1,13 @@
 package io.vela.testkit;
 
 import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** Lets exactly one of a simulation's threads run. */
 final class Baton {
     /** Shared by all simulations, because starting a thread costs more than most jobs. */
-    private static final Executor THREADS = Executors.newCachedThreadPool(body -> {
-        Thread thread = new Thread(body, "simulated-worker");
-        thread.setDaemon(true);
-        return thread;
-    });
+    private static final Executor THREADS = SimulationThreads.newPool();
 
     private volatile @Nullable Thread holder;
 
