@@ -2,6 +2,7 @@ package io.vela.simulator;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.vela.simulator.server.Milestones;
 import io.vela.simulator.server.Seeds;
 import java.util.List;
 import java.util.Map;
@@ -13,14 +14,14 @@ import org.junit.jupiter.api.Timeout;
 
 /**
  * Runs the broker under seeded faults. {@code -Dvela.seeds=N} chooses how many seeds, from {@code -Dvela.firstSeed};
- * {@code -Dvela.seed=S} replays one. A failure's whole story is in {@code target/seed-S.log}.
+ * {@code -Dvela.seed=S} replays one. A failure's whole story is in {@code target/broker-S.log}.
  */
 class BrokerSimulationTest {
 
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS)
     void noSeedBreaksAPromise() {
-        Seeds.checkAll(Long.getLong("vela.seeds", 100), BrokerSimulationTest::failureOf);
+        Seeds.tellEach("broker", Long.getLong("vela.seeds", 100), Scenarios.named("broker"));
     }
 
     @Test
@@ -80,12 +81,6 @@ class BrokerSimulationTest {
     }
 
     private static Optional<AssertionError> failureOf(long seed) {
-        Scenario scenario = new Scenario(seed);
-        try (scenario) {
-            scenario.run();
-            return Optional.empty();
-        } catch (AssertionError | RuntimeException failure) {
-            return Optional.of(Seeds.report("seed", seed, scenario.world().trace(), failure));
-        }
+        return Seeds.failureOf("broker", seed, Scenarios.named("broker"), new Milestones());
     }
 }

@@ -34,8 +34,16 @@ final class Scenario implements AutoCloseable {
 
     /** @param settings those that the seed does not choose */
     Scenario(long seed, Map<String, String> settings) {
-        simulation = new Simulation(seed);
-        trace = new Trace(simulation);
+        this(new Simulation(seed), settings);
+    }
+
+    private Scenario(Simulation simulation, Map<String, String> settings) {
+        this(simulation, new Trace(simulation), settings);
+    }
+
+    Scenario(Simulation simulation, Trace trace, Map<String, String> settings) {
+        this.simulation = simulation;
+        this.trace = trace;
         world = new World(simulation, trace, settings);
         disaster = new Disaster(world);
     }
@@ -56,7 +64,7 @@ final class Scenario implements AutoCloseable {
         Activities activities = new Activities(world.random());
         beBusy(activities);
 
-        trace.log("---", "the faults stop");
+        trace.onFaultsStopped();
         world.server().recover();
         disaster.rehearse();
         world.library().startDraining();

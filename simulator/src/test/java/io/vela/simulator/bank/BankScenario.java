@@ -15,6 +15,7 @@ import io.vela.simulator.model.Deal;
 import io.vela.simulator.model.Violation;
 import io.vela.simulator.model.WallClock;
 import io.vela.simulator.server.Controls;
+import io.vela.simulator.server.Milestone;
 import io.vela.simulator.server.Trace;
 import io.vela.testkit.Simulation;
 import java.io.IOException;
@@ -60,7 +61,8 @@ public final class BankScenario {
             simulation.runUntil(() -> simulation.turns() >= until, random.nextInt(2 * POLL_MS));
         }
 
-        trace.log("---", "the faults stop");
+        noteOutcomes();
+        trace.onFaultsStopped();
         site.recover();
         site.rehearseDisaster(bank.books);
         bank.library.startDraining();
@@ -78,7 +80,7 @@ public final class BankScenario {
         requireNothingOpen();
         if (random.nextBoolean()) {
             for (Book book : bank.books) {
-                insist("compact " + book.name(), controls -> controls.compact(nameOf(book)));
+                insist("compact " + book.name(), controls -> compact(controls, book));
                 site.attempt(
                         "offload " + book.name(),
                         controls -> controls.topics().offload(nameOf(book), Position.LATEST),
@@ -102,6 +104,7 @@ public final class BankScenario {
         requireNoBacklogs();
         bank.books.forEach(Book::checkInHindsight);
         site.stop();
+        noteOutcomes();
         return bank.deals.all().stream().filter(Deal::isCommitted).count();
     }
 
@@ -114,9 +117,9 @@ public final class BankScenario {
                 () -> bank.consumers().stream()
                         .filter(any -> random.nextBoolean())
                         .forEach(Inlet::keepFlowing));
-        always(random.nextInt(25), () -> site.misbehave(anyTopicOrCoordinator()));
+        always(random.nextInt(5, 25), () -> site.misbehave(anyTopicOrCoordinator()));
         often(8, () -> bank.anyOf(bank.posters).postPlainly());
-        often(4, () -> bank.startAuditor(bank.anyOf(bank.books), random.nextInt(3) == 0));
+        surely(4, () -> bank.startAuditor(bank.anyOf(bank.books), random.nextInt(3) == 0));
         often(3, () -> bank.auditors.forEach(Auditor::askForEnd));
         often(2, () -> bank.anyOf(bank.accountants).seekBack());
         often(3, () -> bank.anyOf(bank.producersAndConsumers()).closeFor(random.nextInt(500)));
@@ -127,11 +130,11 @@ public final class BankScenario {
             TopicName topic = anyTopicOrCoordinator();
             site.attempt("unload " + topic, controls -> controls.topics().unload(topic), done -> {});
         });
-        often(
+        surely(
                 6,
                 () -> operate("offload", (controls, book) -> controls.topics().offload(nameOf(book), Position.LATEST)));
         often(3, () -> operate("trim", (controls, book) -> controls.topics().trim(nameOf(book))));
-        often(3, () -> operate("compact", (controls, book) -> controls.compact(nameOf(book))));
+        surely(4, () -> operate("compact", this::compact));
         often(3, () -> operate("examine", this::examine));
         often(1, this::abortLatest);
     }
@@ -143,6 +146,23 @@ public final class BankScenario {
     private void operate(String what, Operation operation) {
         Book book = bank.anyOf(bank.books);
         site.attempt(what + " " + book.name(), controls -> operation.run(controls, book), done -> {});
+    }
+
+    private void compact(Controls controls, Book book) throws IOException {
+        boolean hasMessages = book.owed().findAny().isPresent();
+        controls.compact(nameOf(book));
+        if (hasMessages) {
+            trace.milestones().reach(Milestone.COMPACTION);
+        }
+    }
+
+    private void noteOutcomes() {
+        if (bank.deals.all().stream().anyMatch(Deal::isCommitted)) {
+            trace.milestones().reach(Milestone.COMMIT);
+        }
+        if (bank.deals.all().stream().anyMatch(Deal::isSeenAborted)) {
+            trace.milestones().reach(Milestone.ABORT);
+        }
     }
 
     private void examine(Controls controls, Book book) throws IOException {
@@ -248,6 +268,10 @@ public final class BankScenario {
 
     private void always(int weight, Runnable activity) {
         tickets.addAll(Collections.nCopies(weight, activity));
+    }
+
+    private void surely(int weight, Runnable activity) {
+        always(weight * bank.anyOf(List.of(1, 1, 3)), activity);
     }
 
     private void often(int weight, Runnable activity) {

@@ -26,12 +26,12 @@ import java.util.stream.Collectors;
 import org.apache.pulsar.common.protocol.Commands;
 
 /** One server, on the simulated disk. */
-final class LoneSite implements Site {
+public final class LoneSite implements Site {
     private final Simulation simulation;
     private final Server server;
     private final int coordinators;
 
-    LoneSite(Simulation simulation, Trace trace) {
+    public LoneSite(Simulation simulation, Trace trace) {
         this.simulation = simulation;
         this.coordinators = simulation.random().nextInt(1, 4);
         this.server = new Server(

@@ -8,6 +8,7 @@ import io.vela.broker.naming.NamespaceName;
 import io.vela.broker.naming.TopicName;
 import io.vela.log.entry.Position;
 import io.vela.platform.Action;
+import io.vela.simulator.server.Milestones;
 import io.vela.testkit.Simulation;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ import org.apache.pulsar.common.api.proto.MessageMetadata;
 import org.apache.pulsar.common.protocol.Commands;
 
 /** One seed's run of three brokers: a time of sends, moves and faults, and then a calm in which all has to come right. */
-final class ClusterScenario {
+public final class ClusterScenario {
     private static final int ACTIVITIES = 150;
     private static final long RECOVERY_MS = 180_000;
     private static final NamespaceName NAMESPACE = new NamespaceName("public", "default");
@@ -38,7 +39,7 @@ final class ClusterScenario {
     private final Map<TopicName, Set<String>> confirmedProperties = new HashMap<>();
     private int propertiesAsked;
 
-    ClusterScenario(Simulation simulation) {
+    public ClusterScenario(Simulation simulation, Milestones milestones) {
         this.simulation = simulation;
         this.random = simulation.random();
         simulation.delayStoreCalls(new int[] {0, 2, 10}[random.nextInt(3)]);
@@ -50,7 +51,8 @@ final class ClusterScenario {
                         "defaultRetentionTimeInMinutes", "-1",
                         "defaultRetentionSizeInMB", "-1",
                         "managedLedgerMinLedgerRolloverTimeMinutes", "0",
-                        "managedLedgerMaxEntriesPerLedger", random.nextBoolean() ? "5" : "50000"));
+                        "managedLedgerMaxEntriesPerLedger", random.nextBoolean() ? "5" : "50000"),
+                milestones);
         topics = IntStream.range(0, 2)
                 .mapToObj(index -> TopicName.parse("t" + random.nextInt(1000) + "-" + index))
                 .toList();
@@ -61,11 +63,12 @@ final class ClusterScenario {
         }
     }
 
-    void run() throws IOException {
+    public void run() throws IOException {
         for (int i = 0; i < ACTIVITIES; i++) {
             fleet.any().ifPresent(this::act);
             simulation.advance(random.nextInt(60));
         }
+        fleet.milestones.onFaultsStopped();
         fleet.heal();
         fleet.awaitAll();
         simulation.advance(20_000);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.vela.broker.naming.NamespaceName;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.policy.PolicyValues;
+import io.vela.simulator.server.Milestones;
 import io.vela.simulator.server.Seeds;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -26,7 +27,8 @@ class ClusterSimulationTest {
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS)
     void noMoveOrFaultLosesRepeatsOrReordersAMessage() {
-        Seeds.each(Long.getLong("vela.seeds", 60), simulation -> new ClusterScenario(simulation).run());
+        Seeds.each(
+                Long.getLong("vela.seeds", 60), simulation -> new ClusterScenario(simulation, new Milestones()).run());
     }
 
     @Test

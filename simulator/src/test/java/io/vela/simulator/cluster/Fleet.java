@@ -8,6 +8,7 @@ import io.vela.platform.Failures;
 import io.vela.platform.Loop;
 import io.vela.platform.format.DamagedDataException;
 import io.vela.settings.Settings;
+import io.vela.simulator.server.Milestones;
 import io.vela.simulator.server.Socket;
 import io.vela.testkit.Fault;
 import io.vela.testkit.MemoryLedgerStore;
@@ -44,12 +45,20 @@ final class Fleet {
     final MemoryMetadataStore records;
     final MemoryLedgerStore ledgers;
     final MemoryObjectStore bucket;
+    final Milestones milestones;
+    final Takeovers takeovers;
     private final List<String> hosts;
     private final Loop clientLoop;
     private final Map<String, Member> running = new TreeMap<>();
     private final Set<Member> stopping = new HashSet<>();
 
     Fleet(Simulation simulation, int size, Map<String, String> settings) {
+        this(simulation, size, settings, new Milestones());
+    }
+
+    Fleet(Simulation simulation, int size, Map<String, String> settings, Milestones milestones) {
+        this.milestones = milestones;
+        this.takeovers = new Takeovers(milestones);
         this.simulation = simulation;
         this.settings = Settings.of(settings);
         this.records = new MemoryMetadataStore(simulation);
@@ -136,13 +145,15 @@ final class Fleet {
     }
 
     void spoilAnyStore() {
-        (simulation.random().nextBoolean() ? records.faults() : ledgers.faults())
+        List.of(records.faults(), ledgers.faults(), bucket.faults())
+                .get(simulation.random().nextInt(3))
                 .atRandom(0.05, Fault.FAIL_BEFORE, Fault.LOSE_REPLY);
     }
 
     void heal() {
         records.faults().heal();
         ledgers.faults().heal();
+        bucket.faults().heal();
     }
 
     Socket connect(String host, Socket.Peer peer) {

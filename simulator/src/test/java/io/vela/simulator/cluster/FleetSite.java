@@ -21,7 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Three brokers for the bank, among which its topics and coordinators move. */
-final class FleetSite implements Site, Route {
+public final class FleetSite implements Site, Route {
     static final PolicyValues KEEPS_ALL =
             PolicyValues.NONE.with(PolicyCatalog.RETENTION, new Retention(Retention.INFINITE, Retention.INFINITE));
 
@@ -31,13 +31,17 @@ final class FleetSite implements Site, Route {
     /** Longer than a topic waits before it asks about an open transaction. */
     private static final int LONGEST_PAUSE_MS = 20_000;
 
+    /** For what was under way as the last fault ended. */
+    private static final int AFTERMATH_MS = 1000;
+
     final Fleet fleet;
 
     private final Simulation simulation;
     private final SplittableRandom random;
     private final Trace trace;
+    private long pausesEndMs;
 
-    FleetSite(Simulation simulation, Trace trace) {
+    public FleetSite(Simulation simulation, Trace trace) {
         this.simulation = simulation;
         this.random = simulation.random();
         this.trace = trace;
@@ -45,13 +49,23 @@ final class FleetSite implements Site, Route {
                 simulation,
                 3,
                 Map.of(
-                        "transactionCoordinatorEnabled", "true",
-                        "transactionCoordinators", Integer.toString(COORDINATORS),
-                        "brokerDeduplicationEnabled", "true",
-                        "retentionCheckIntervalInSeconds", "5",
-                        "managedLedgerOffloadDeletionLagMs", random.nextBoolean() ? "0" : "3000",
-                        "managedLedgerMinLedgerRolloverTimeMinutes", "0",
-                        "managedLedgerMaxEntriesPerLedger", random.nextBoolean() ? "5" : "50000"));
+                        "transactionCoordinatorEnabled",
+                        "true",
+                        "transactionCoordinators",
+                        Integer.toString(COORDINATORS),
+                        "brokerDeduplicationEnabled",
+                        "true",
+                        "retentionCheckIntervalInSeconds",
+                        "5",
+                        "managedLedgerCacheSizeMB",
+                        random.nextBoolean() ? "0" : "128",
+                        "managedLedgerOffloadDeletionLagMs",
+                        random.nextBoolean() ? "0" : "3000",
+                        "managedLedgerMinLedgerRolloverTimeMinutes",
+                        "0",
+                        "managedLedgerMaxEntriesPerLedger",
+                        random.nextBoolean() ? "5" : "50000"),
+                trace.milestones());
         simulation.delayStoreCalls(new int[] {0, 2, 10}[random.nextInt(3)]);
         try {
             fleet.run(fleet.members().get(0), member -> {
@@ -126,6 +140,7 @@ final class FleetSite implements Site, Route {
                 case 2 -> tell(at, "stops", () -> fleet.stop(at));
                 case 3, 4, 5, 6 -> {
                     int forMs = random.nextInt(LONGEST_PAUSE_MS);
+                    pausesEndMs = Math.max(pausesEndMs, simulation.elapsedMs() + forMs);
                     tell(at, "loses its lease unnoticed for " + forMs, () -> fleet.expireUnnoticed(at, forMs));
                 }
                 case 7, 8 -> tell(at, "moves the bundle of " + topic, () -> fleet.moveBundle(at, topic));
@@ -138,7 +153,7 @@ final class FleetSite implements Site, Route {
     @Override
     public void recover() {
         fleet.heal();
-        simulation.advance(LONGEST_PAUSE_MS);
+        simulation.advance(Math.max(0, pausesEndMs - simulation.elapsedMs()) + AFTERMATH_MS);
     }
 
     @Override

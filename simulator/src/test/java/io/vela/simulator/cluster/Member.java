@@ -11,7 +11,6 @@ import io.vela.broker.naming.TopicName;
 import io.vela.broker.ownership.Coordination;
 import io.vela.broker.replication.Remote;
 import io.vela.broker.wire.TransactionSettings;
-import io.vela.log.cold.ColdEvents;
 import io.vela.log.offload.OffloadLimits;
 import io.vela.log.offload.TieredStorage;
 import io.vela.log.tenure.LedgerIds;
@@ -42,7 +41,7 @@ final class Member {
     Member(String host, SimulatedPlatform platform, Fleet fleet) throws IOException {
         Settings settings = fleet.settings;
         this.platform = platform;
-        session = new Session(platform.simulation(), platform, fleet.records);
+        session = new Session(host, platform, fleet.records, fleet.takeovers);
         catalog = new Catalog(platform, session, settings);
         LedgerIds ledgerIds = new LedgerIds(platform, session);
         TieredStorage coldTier = new TieredStorage(
@@ -53,7 +52,7 @@ final class Member {
                 fleet.ledgers,
                 fleet.bucket.asBuckets(),
                 ledgerIds::ceiling,
-                ColdEvents.NONE);
+                fleet.milestones);
         LogStore logs = new LogStore(platform, settings, fleet.ledgers, session, ledgerIds, coldTier);
         coordination = new Coordination(
                 platform, session, catalog, (other, request) -> fleet.carry(platform, other, request), settings);

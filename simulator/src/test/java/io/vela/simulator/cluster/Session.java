@@ -17,14 +17,18 @@ import java.util.concurrent.atomic.AtomicBoolean;
 final class Session implements MetadataStore {
     private static final int MAX_NEWS_DELAY_MS = 30;
 
+    final String host;
+    private final Takeovers takeovers;
     private final Simulation simulation;
     private final SimulatedPlatform process;
     private final MemoryMetadataStore records;
     private final Queue<Runnable> news = new ArrayDeque<>();
     private long deafUntilMs;
 
-    Session(Simulation simulation, SimulatedPlatform process, MemoryMetadataStore records) {
-        this.simulation = simulation;
+    Session(String host, SimulatedPlatform process, MemoryMetadataStore records, Takeovers takeovers) {
+        this.host = host;
+        this.takeovers = takeovers;
+        this.simulation = process.simulation();
         this.process = process;
         this.records = records;
     }
@@ -34,6 +38,11 @@ final class Session implements MetadataStore {
         deafUntilMs = simulation.elapsedMs() + forMs;
         simulation.later(forMs, this::hearAll);
         records.deleteIfPresent(Brokers.keyOf(brokerId));
+    }
+
+    /** Whether its broker runs on without having heard that its lease has ended. */
+    boolean isStale() {
+        return !process.hasCrashed() && simulation.elapsedMs() < deafUntilMs;
     }
 
     @Override
@@ -94,7 +103,9 @@ final class Session implements MetadataStore {
 
     @Override
     public long put(String key, byte[] value, long expectedVersion) throws IOException {
-        return records.put(key, value, expectedVersion);
+        long version = records.put(key, value, expectedVersion);
+        takeovers.onWritten(key, this);
+        return version;
     }
 
     @Override
@@ -111,6 +122,9 @@ final class Session implements MetadataStore {
     public void close() {}
 
     private void tell(Runnable event) {
+        if (process.hasCrashed()) {
+            return;
+        }
         news.add(event);
         simulation.later(simulation.random().nextInt(MAX_NEWS_DELAY_MS), this::hearAll);
     }

@@ -11,6 +11,7 @@ public final class Deal {
     private boolean commitAsked;
     private boolean committed;
     private boolean aborted;
+    private boolean outcomeSeen;
     private long confirmedAtMs = Long.MAX_VALUE;
 
     Deal(TransactionId id) {
@@ -42,6 +43,7 @@ public final class Deal {
         if (commit && !committed) {
             orders.forEach(order -> order.carryOutIn(this));
         }
+        outcomeSeen = true;
         committed = commit;
         aborted = !commit;
     }
@@ -53,6 +55,11 @@ public final class Deal {
 
     public boolean isCommitted() {
         return committed;
+    }
+
+    /** Whether a broker has said so. */
+    public boolean isSeenAborted() {
+        return outcomeSeen && aborted;
     }
 
     boolean wasConfirmedBefore(long atMs) {

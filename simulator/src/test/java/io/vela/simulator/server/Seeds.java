@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
 /** Runs a simulation for each of some seeds, or for the one that {@code vela.seed} names. */
@@ -37,23 +36,10 @@ public final class Seeds {
 
     /** On all cores. The story of a seed that fails goes to {@code target/NAME-SEED.log}. */
     public static void tellEach(String name, long count, Story story) {
-        checkAll(count, seed -> {
-            try (Simulation simulation = new Simulation(seed)) {
-                Trace trace = new Trace(simulation);
-                try {
-                    story.on(simulation, trace);
-                    return Optional.empty();
-                } catch (AssertionError | IOException | RuntimeException failure) {
-                    return Optional.of(report(name, seed, trace, failure));
-                }
-            }
-        });
-    }
 
-    public static void checkAll(long count, LongFunction<Optional<AssertionError>> failureOf) {
         List<AssertionError> failures = chosen(count)
                 .parallel()
-                .mapToObj(failureOf)
+                .mapToObj(seed -> failureOf(name, seed, story, new Milestones()))
                 .flatMap(Optional::stream)
                 .limit(MAX_FAILURES_SHOWN)
                 .toList();
@@ -62,9 +48,32 @@ public final class Seeds {
         }));
     }
 
-    public static AssertionError report(String name, long seed, Trace trace, Throwable failure) {
+    /** A seed that fails is run again, to write down its story. */
+    public static Optional<AssertionError> failureOf(String name, long seed, Story story, Milestones milestones) {
+        try (Simulation simulation = new Simulation(seed)) {
+            story.on(simulation, new Trace(simulation, milestones, false));
+            return Optional.empty();
+        } catch (AssertionError | IOException | RuntimeException failure) {
+            return Optional.of(report(name, seed, retell(seed, story), failure));
+        }
+    }
+
+    private static Trace retell(long seed, Story story) {
+        Simulation simulation = new Simulation(seed);
+        Trace trace = new Trace(simulation);
+        try (simulation) {
+            story.on(simulation, trace);
+            trace.log("---", "the replay has passed, so something here does not follow from the seed");
+        } catch (AssertionError | IOException | RuntimeException failure) {
+            trace.log("---", failure);
+        }
+        return trace;
+    }
+
+    private static AssertionError report(String name, long seed, Trace trace, Throwable failure) {
         Path story = Path.of("target", name + "-" + seed + ".log");
         try {
+            Files.createDirectories(story.getParent());
             Files.write(story, trace.lines());
         } catch (IOException e) {
             failure.addSuppressed(e);

@@ -21,7 +21,6 @@ import io.vela.broker.refusal.Refusal;
 import io.vela.broker.replication.Remote;
 import io.vela.broker.wire.TransactionSettings;
 import io.vela.local.LocalLedgerStore;
-import io.vela.log.cold.ColdEvents;
 import io.vela.log.offload.TieredStorage;
 import io.vela.log.tenure.LedgerIds;
 import io.vela.log.topic.LogStore;
@@ -76,7 +75,7 @@ public final class ServerProcess {
                 ledgers,
                 buckets,
                 ledgerIds::ceiling,
-                ColdEvents.NONE);
+                stores.milestones());
         logs = new LogStore(platform, settings, ledgers, stores.metadata, ledgerIds, coldTier);
         catalog = new Catalog(platform, stores.metadata, settings);
         catalog.bootstrap(Cluster.plain(SERVICE_URL, "http://simulated:8080"));

@@ -34,9 +34,13 @@ public final class Stores {
 
     /** What is left if the machine is lost now: the bucket, with an empty disk and no metadata. */
     Stores afterDisaster() {
-        Stores left = new Stores(simulation, trace);
+        Stores left = new Stores(simulation, new Trace(simulation));
         bucket.keys().forEach(key -> left.bucket.alter(key, bucket.peek(key)));
         return left;
+    }
+
+    Milestones milestones() {
+        return trace.milestones();
     }
 
     public SimulatedDisk disk() {
