@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.vela.broker.refusal.Refusal;
 import io.vela.log.entry.Entry;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,7 @@ final class HashOwners implements KeyRouting {
     private final boolean consistent;
     private final KeyHasher hasher = new KeyHasher();
     private final TreeMap<Integer, Claim> claims = new TreeMap<>();
+    private final Map<Subscriber, Set<Integer>> claimsByOwner = new HashMap<>();
 
     /** @param consistent whether a consumer gets many points that follow from its name, or one that halves a range */
     HashOwners(KeyPolicy policy, boolean consistent) {
@@ -44,7 +48,7 @@ final class HashOwners implements KeyRouting {
         }
         if (policy.sticky()) {
             claimRanges(subscriber, wanted.ranges());
-        } else if (claims.size() == KeyPolicy.HASHES) {
+        } else if (claimsByOwner.size() == KeyPolicy.HASHES) {
             throw allTaken();
         } else if (consistent) {
             claimPoints(subscriber);
@@ -55,7 +59,10 @@ final class HashOwners implements KeyRouting {
 
     @Override
     public void remove(Subscriber subscriber) {
-        claims.values().removeIf(claim -> claim.owner.equals(subscriber));
+        Set<Integer> owned = claimsByOwner.remove(subscriber);
+        if (owned != null) {
+            owned.forEach(claims::remove);
+        }
     }
 
     @Override
@@ -114,17 +121,23 @@ final class HashOwners implements KeyRouting {
                         + next.getValue().owner.request().consumerName() + "', which has the hashes "
                         + next.getValue().first + " to " + next.getKey());
             }
-            claims.put(range.last(), new Claim(range.first(), subscriber));
+            claim(range.last(), new Claim(range.first(), subscriber));
         }
     }
 
-    /** The points follow from the name, so a consumer that comes back gets its keys back. */
+    /**
+     * The points follow from the name, so a consumer that comes back gets its keys back. In a crowd each gets fewer, and
+     * takes them also from those who have more than that, so that half of the ring is always to be had.
+     */
     private void claimPoints(Subscriber subscriber) {
+        int share = Math.max(1, Math.min(POINTS_PER_CONSUMER, KeyPolicy.HASHES / 2 / (claimsByOwner.size() + 1)));
         int claimed = 0;
-        for (int attempt = 0; claimed < POINTS_PER_CONSUMER && attempt < KeyPolicy.HASHES; attempt++) {
+        for (int attempt = 0; claimed < share && attempt < KeyPolicy.HASHES; attempt++) {
             // Consumers may share a name. The first takes the first points of its series, the next the ones behind.
             int point = KeyHasher.hashOf((subscriber.request().consumerName() + "\0" + attempt).getBytes(UTF_8));
-            if (claims.putIfAbsent(point, new Claim(0, subscriber)) == null) {
+            Claim taken = claims.get(point);
+            if (taken == null || claimsOf(taken.owner).size() > share) {
+                claim(point, new Claim(0, subscriber));
                 claimed++;
             }
         }
@@ -144,7 +157,19 @@ final class HashOwners implements KeyRouting {
             }
             before = last;
         }
-        claims.put(point, new Claim(0, subscriber));
+        claim(point, new Claim(0, subscriber));
+    }
+
+    private void claim(int last, Claim claim) {
+        Claim replaced = claims.put(last, claim);
+        if (replaced != null) {
+            claimsOf(replaced.owner).remove(last);
+        }
+        claimsOf(claim.owner).add(last);
+    }
+
+    private Set<Integer> claimsOf(Subscriber owner) {
+        return claimsByOwner.computeIfAbsent(owner, unused -> new HashSet<>());
     }
 
     private static Refusal allTaken() {

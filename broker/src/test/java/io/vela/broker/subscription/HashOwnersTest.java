@@ -75,4 +75,16 @@ class HashOwnersTest {
                         SubscribeRequest.NO_EPOCH),
                 0);
     }
+
+    @Test
+    void thousandsOfConsumersEachOwnHashes() {
+        HashOwners owners = new HashOwners(KeyPolicy.AUTO_SPLIT, true);
+        List<Subscriber> consumers = IntStream.range(0, 3000)
+                .mapToObj(i -> consumer("c" + i, KeyPolicy.AUTO_SPLIT))
+                .toList();
+        consumers.forEach(owners::add);
+        assertThat(owners.ranges()).hasSize(3000);
+        consumers.subList(0, 2999).forEach(owners::remove);
+        assertThat(owners.ranges()).containsOnlyKeys(consumers.get(2999));
+    }
 }
