@@ -21,6 +21,9 @@ interface Dispatcher extends AutoCloseable {
 
     void remove(Subscriber subscriber);
 
+    /** The consumer has asked for more. */
+    default void onPermits(Subscriber subscriber) {}
+
     /** Delivers all that can be delivered now. */
     void dispatch();
 

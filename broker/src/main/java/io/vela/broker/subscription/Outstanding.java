@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.IntConsumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +15,34 @@ import org.jspecify.annotations.Nullable;
  * who holds each key hash.
  */
 final class Outstanding {
-    /** @param heldHash the hash that nobody else may get meanwhile, or {@link KeyRouting#NO_HASH} */
-    record Delivery(Subscriber holder, int messages, int heldHash) {}
+    /** One consumer's deliveries are linked, so that finding them costs nothing for those of the others. */
+    static final class Delivery {
+        private final Subscriber holder;
+        private final int messages;
+        private final int heldHash;
+        private long offset;
+        private @Nullable Delivery older;
+        private @Nullable Delivery newer;
+
+        /** @param heldHash the hash that nobody else may get meanwhile, or {@link KeyRouting#NO_HASH} */
+        Delivery(Subscriber holder, int messages, int heldHash) {
+            this.holder = holder;
+            this.messages = messages;
+            this.heldHash = heldHash;
+        }
+
+        Subscriber holder() {
+            return holder;
+        }
+
+        int messages() {
+            return messages;
+        }
+
+        int heldHash() {
+            return heldHash;
+        }
+    }
 
     private static final class Hold {
         final Subscriber holder;
@@ -55,25 +80,28 @@ final class Outstanding {
     }
 
     void put(long offset, Delivery delivery) {
+        delivery.offset = offset;
+        link(delivery);
         count(delivery, 1);
-        count(deliveries.put(offset, delivery), -1);
+        forget(deliveries.put(offset, delivery));
     }
 
     void remove(long offset) {
-        count(deliveries.remove(offset), -1);
+        forget(deliveries.remove(offset));
     }
 
     /** In order. */
-    long[] offsetsWhere(Predicate<Delivery> wanted) {
+    long[] offsets() {
+        return sorted(deliveries.keys().toArray());
+    }
+
+    /** In order. */
+    long[] heldBy(Subscriber subscriber) {
         LongArrayList offsets = new LongArrayList();
-        for (var delivery : deliveries) {
-            if (wanted.test(delivery.value)) {
-                offsets.add(delivery.key);
-            }
+        for (Delivery delivery = subscriber.newestDelivery; delivery != null; delivery = delivery.older) {
+            offsets.add(delivery.offset);
         }
-        long[] sorted = offsets.toArray();
-        Arrays.sort(sorted);
-        return sorted;
+        return sorted(offsets.toArray());
     }
 
     /** For each consumer, the hashes that it holds but does not own, and how many entries of each. */
@@ -88,10 +116,35 @@ final class Outstanding {
         return draining;
     }
 
-    private void count(@Nullable Delivery delivery, int sign) {
+    private static long[] sorted(long[] offsets) {
+        Arrays.sort(offsets);
+        return offsets;
+    }
+
+    private static void link(Delivery delivery) {
+        delivery.older = delivery.holder.newestDelivery;
+        if (delivery.older != null) {
+            delivery.older.newer = delivery;
+        }
+        delivery.holder.newestDelivery = delivery;
+    }
+
+    private void forget(@Nullable Delivery delivery) {
         if (delivery == null) {
             return;
         }
+        if (delivery.older != null) {
+            delivery.older.newer = delivery.newer;
+        }
+        if (delivery.newer != null) {
+            delivery.newer.older = delivery.older;
+        } else {
+            delivery.holder.newestDelivery = delivery.older;
+        }
+        count(delivery, -1);
+    }
+
+    private void count(Delivery delivery, int sign) {
         delivery.holder.unackedMessages += sign * delivery.messages;
         messages += (long) sign * delivery.messages;
         if (delivery.heldHash != KeyRouting.NO_HASH) {

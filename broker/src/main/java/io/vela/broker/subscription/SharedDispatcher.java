@@ -58,11 +58,16 @@ final class SharedDispatcher implements Dispatcher {
         routing.remove(subscriber);
         turns.remove(subscriber);
 
-        for (long offset : heldBy(subscriber)) {
+        for (long offset : outstanding.heldBy(subscriber)) {
             takeBack(offset);
         }
         waiting.closeLineOf(subscriber);
         waiting.reroute(this::reroute);
+    }
+
+    @Override
+    public void onPermits(Subscriber subscriber) {
+        turns.add(subscriber);
     }
 
     @Override
@@ -89,7 +94,7 @@ final class SharedDispatcher implements Dispatcher {
     public long redeliver(Subscriber subscriber, long[] offsets) {
         long messages = 0;
         boolean followed = false;
-        for (long offset : offsets.length == 0 ? heldBy(subscriber) : offsets) {
+        for (long offset : offsets.length == 0 ? outstanding.heldBy(subscriber) : offsets) {
             Delivery delivery = outstanding.get(offset);
             if (delivery != null && delivery.holder().equals(subscriber)) {
                 messages += delivery.messages();
@@ -129,7 +134,7 @@ final class SharedDispatcher implements Dispatcher {
 
     @Override
     public void onCursorMoved() {
-        for (long offset : outstanding.offsetsWhere(any -> true)) {
+        for (long offset : outstanding.offsets()) {
             settle(offset);
         }
         replay.removeBelow(cursor.firstUnacked());
@@ -312,10 +317,6 @@ final class SharedDispatcher implements Dispatcher {
 
     private boolean isWanted(long offset) {
         return !cursor.isAcked(offset) && !cursor.isSpokenFor(offset) && replaySource.nextStored(offset) == offset;
-    }
-
-    private long[] heldBy(Subscriber subscriber) {
-        return outstanding.offsetsWhere(delivery -> delivery.holder().equals(subscriber));
     }
 
     private void takeBack(long offset) {

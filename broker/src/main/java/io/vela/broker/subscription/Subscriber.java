@@ -27,6 +27,9 @@ public final class Subscriber {
     /** Kept by {@link Outstanding}. */
     int unackedMessages;
 
+    /** Kept by {@link Outstanding}. */
+    Outstanding.@Nullable Delivery newestDelivery;
+
     /** The view as it was when this consumer began to read compacted. */
     @Nullable
     CompactedView firstView;

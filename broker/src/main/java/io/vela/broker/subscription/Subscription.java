@@ -342,6 +342,7 @@ public final class Subscription {
         long nowMs = platform.nowMs();
         subscriber.traffic().onFlow(nowMs);
         traffic.onFlow(nowMs);
+        dispatcher().onPermits(subscriber);
         dispatch();
     }
 

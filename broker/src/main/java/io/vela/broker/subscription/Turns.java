@@ -2,53 +2,65 @@ package io.vela.broker.subscription;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Has consumers take turns. One gets a turn only while all those of a higher priority are not ready. */
+/**
+ * Has consumers take turns. One gets a turn only while all those of a higher priority are not ready. One without permits
+ * leaves its line until it is added again, so that a crowd of busy consumers costs nothing.
+ */
 final class Turns {
-    private static final class Rank {
-        final List<Subscriber> subscribers = new ArrayList<>();
-        int turn;
-    }
-
     private final Predicate<Subscriber> isReady;
-    /** A lower number is a higher priority. */
-    private final TreeMap<Integer, Rank> byPriority = new TreeMap<>();
 
-    private List<Rank> ranks = List.of();
-    private @Nullable Rank offered;
+    /** A lower number is a higher priority. */
+    private final TreeMap<Integer, Set<Subscriber>> byPriority = new TreeMap<>();
+
+    private List<Set<Subscriber>> lines = List.of();
+    private @Nullable Set<Subscriber> offered;
 
     Turns(Predicate<Subscriber> isReady) {
         this.isReady = isReady;
     }
 
+    /** One that is in its line keeps its place. */
     void add(Subscriber subscriber) {
         byPriority
-                .computeIfAbsent(subscriber.request().priority(), unused -> new Rank())
-                .subscribers
+                .computeIfAbsent(subscriber.request().priority(), unused -> new LinkedHashSet<>(2))
                 .add(subscriber);
-        ranks = List.copyOf(byPriority.values());
+        if (lines.size() != byPriority.size()) {
+            lines = List.copyOf(byPriority.values());
+        }
     }
 
     void remove(Subscriber subscriber) {
-        byPriority.values().removeIf(rank -> rank.subscribers.remove(subscriber) && rank.subscribers.isEmpty());
-        ranks = List.copyOf(byPriority.values());
+        Set<Subscriber> line = byPriority.get(subscriber.request().priority());
+        if (line != null) {
+            line.remove(subscriber);
+            if (line.isEmpty()) {
+                byPriority.remove(subscriber.request().priority());
+                lines = List.copyOf(byPriority.values());
+            }
+        }
     }
 
     /** Whose turn it is, or null if nobody is ready. It stays theirs until {@link #pass}. */
     @Nullable
     Subscriber peek() {
-        for (int i = 0; i < ranks.size(); i++) {
-            Rank rank = ranks.get(i);
-            for (int tried = 0; tried < rank.subscribers.size(); tried++, rank.turn++) {
-                rank.turn %= rank.subscribers.size();
-                if (isReady.test(rank.subscribers.get(rank.turn))) {
-                    offered = rank;
-                    return rank.subscribers.get(rank.turn);
+        for (int i = 0; i < lines.size(); i++) {
+            Set<Subscriber> line = lines.get(i);
+            for (int left = line.size(); left > 0; left--) {
+                Subscriber first = line.iterator().next();
+                if (isReady.test(first)) {
+                    offered = line;
+                    return first;
+                }
+                line.remove(first);
+                if (first.permits() > 0) {
+                    line.add(first);
                 }
             }
         }
@@ -56,6 +68,11 @@ final class Turns {
     }
 
     void pass() {
-        requireNonNull(offered).turn++;
+        Set<Subscriber> line = requireNonNull(offered);
+        if (line.size() > 1) {
+            Subscriber first = line.iterator().next();
+            line.remove(first);
+            line.add(first);
+        }
     }
 }
