@@ -38,6 +38,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Topic implements TopicLog.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Topic.class);
+    private static final int TICKS_UNTIL_REST = 5;
 
     private final TopicName name;
     private final TopicLoop home;
@@ -56,6 +57,8 @@ public final class Topic implements TopicLog.Listener {
     private final Consumer<Topic> onFailed;
     private final CompletableFuture<Boolean> drained = new CompletableFuture<>();
     private boolean open = true;
+    private long changesAtLastTick;
+    private int quietTicks;
 
     /** Made on its loop. */
     Topic(
@@ -294,10 +297,27 @@ public final class Topic implements TopicLog.Listener {
     }
 
     void onPoliciesChanged() {
+        quietTicks = 0;
         policies.refresh();
     }
 
+    /** Whether nothing was sent or acked for some ticks, and no delayed message is waiting for one. */
+    boolean isAtRest() {
+        return quietTicks == TICKS_UNTIL_REST
+                && changesAtLastTick == changes()
+                && log.delays().nextTimeMs() == Long.MAX_VALUE;
+    }
+
+    private long changes() {
+        return log.ledgers().endOffset() + log.state().changes();
+    }
+
     void onTick(long nowMs) {
+        boolean quiet = changesAtLastTick == changes()
+                && coordinator == null
+                && replication.all().isEmpty();
+        quietTicks = quiet ? Math.min(TICKS_UNTIL_REST, quietTicks + 1) : 0;
+        changesAtLastTick = changes();
         if (open) {
             subscriptions.onTick(nowMs);
             replication.onTick();

@@ -12,6 +12,9 @@ final class TopicLoop {
     private static final long TICK_MS = 1000;
     private static final long SAMPLE_MS = 10_000;
 
+    /** More topics than this are visited in slices, between which messages flow, and those at rest only for a sample. */
+    private static final int SLICE_TOPICS = 1000;
+
     private final Platform platform;
     private final Loop loop;
     private final EntryCache cache;
@@ -48,20 +51,34 @@ final class TopicLoop {
             lastSampleMs = 0;
             return;
         }
-        long nowMs = platform.nowMs();
         long sinceSampleMs = platform.monotonicMs() - lastSampleMs;
         boolean sampling = sinceSampleMs >= SAMPLE_MS;
         if (sampling) {
             lastSampleMs += sinceSampleMs;
         }
         // A topic may fail in its tick, and leave.
-        for (Topic topic : List.copyOf(topics)) {
+        visit(List.copyOf(topics), 0, sampling ? sinceSampleMs / 1000.0 : 0);
+    }
+
+    /** @param sampleSeconds 0 unless it is time for a sample */
+    private void visit(List<Topic> round, int from, double sampleSeconds) {
+        long nowMs = platform.nowMs();
+        boolean sparing = sampleSeconds == 0 && round.size() > SLICE_TOPICS;
+        int end = Math.min(round.size(), from + SLICE_TOPICS);
+        for (Topic topic : round.subList(from, end)) {
+            if (sparing && topic.isAtRest()) {
+                continue;
+            }
             topic.onTick(nowMs);
-            if (sampling) {
-                topic.sample(sinceSampleMs / 1000.0);
+            if (sampleSeconds > 0) {
+                topic.sample(sampleSeconds);
             }
         }
-        cache.onTick();
-        loop.schedule(TICK_MS, this::tick);
+        if (end < round.size()) {
+            loop.schedule(1, () -> visit(round, end, sampleSeconds));
+        } else {
+            cache.onTick();
+            loop.schedule(TICK_MS, this::tick);
+        }
     }
 }
