@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -321,7 +322,13 @@ public final class Topics {
     public void close() {
         closed = true;
         sweeper.close();
-        closeAll(allLoaded().stream().map(Topic::name).toList(), this::closeIfLoaded);
+        AtomicBoolean outOfTime = new AtomicBoolean();
+        closeAll(allLoaded().stream().map(Topic::name).toList(), name -> {
+            if (!outOfTime.get()) {
+                closeIfLoaded(name);
+            }
+        });
+        outOfTime.set(true);
         loaders.close();
         services.relay().close();
         services.remotes().close();
