@@ -60,6 +60,7 @@
     <!-- Off: ignored futures are how Netty is used; records hold bytes and are never map keys; stored codes are
          written out, so ordinals only index arrays; a summary-less Javadoc tag is fine. -->
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:FutureReturnValueIgnored:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -XepOpt:NullAway:AnnotatedPackages=io.vela -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec,picocli.CommandLine.Mixin,picocli.CommandLine.ParentCommand</errorprone.args>
+    <leak.options />
   </properties>
 
   <dependencyManagement>
@@ -412,7 +413,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+            <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${leak.options}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
@@ -432,6 +433,18 @@
   </build>
 
   <profiles>
+    <!-- -Dleaks tracks every Netty buffer, and has the testkit's LeakWatch fail the class that loses one. -->
+    <profile>
+      <id>leaks</id>
+      <activation>
+        <property>
+          <name>leaks</name>
+        </property>
+      </activation>
+      <properties>
+        <leak.options>-Dio.netty.leakDetection.level=paranoid -Dpulsar.allocator.leak_detection=Paranoid -Djunit.jupiter.extensions.autodetection.enabled=true</leak.options>
+      </properties>
+    </profile>
     <!-- The linters. -Dquick leaves them out, as the launcher's build does. -->
     <profile>
       <id>checks</id>
