@@ -12,10 +12,10 @@ import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 
 /** Packs the package {@code sample} as users pack their code. */
-final class SamplePackages {
+public final class SamplePackages {
     private SamplePackages() {}
 
-    static String jar(Path folder) throws IOException, URISyntaxException {
+    public static String jar(Path folder) throws IOException, URISyntaxException {
         Path jar = folder.resolve("sample.jar");
         Path classes =
                 Path.of(Functions.class.getResource("Functions.class").toURI()).getParent();

@@ -31,6 +31,7 @@ public final class RawConnection implements AutoCloseable {
     private final URI address;
     private Socket socket;
     private DataInputStream in;
+    private byte[] lastBody = new byte[0];
 
     RawConnection(TestServer server) throws Exception {
         this(URI.create(server.serviceUrl()));
@@ -56,7 +57,7 @@ public final class RawConnection implements AutoCloseable {
         return command;
     }
 
-    static BaseCommand pong() {
+    public static BaseCommand pong() {
         BaseCommand command = new BaseCommand().setType(BaseCommand.Type.PONG);
         command.setPong();
         return command;
@@ -68,8 +69,12 @@ public final class RawConnection implements AutoCloseable {
     }
 
     public static byte[] sendFrame(long sequence, String value, MessageMetadata more) {
+        return sendFrame(HANDLE, sequence, value, more);
+    }
+
+    public static byte[] sendFrame(long producer, long sequence, String value, MessageMetadata more) {
         BaseCommand command = new BaseCommand().setType(BaseCommand.Type.SEND);
-        command.setSend().setProducerId(HANDLE).setSequenceId(sequence).setIsChunk(more.hasChunkId());
+        command.setSend().setProducerId(producer).setSequenceId(sequence).setIsChunk(more.hasChunkId());
         byte[] payload = value.getBytes(UTF_8);
         byte[] metadata = more.setProducerName("raw")
                 .setSequenceId(sequence)
@@ -94,7 +99,7 @@ public final class RawConnection implements AutoCloseable {
                 .array();
     }
 
-    CommandConnected handshake() throws IOException {
+    public CommandConnected handshake() throws IOException {
         return call(connectCommand(), BaseCommand.Type.CONNECTED).getConnected();
     }
 
@@ -174,14 +179,19 @@ public final class RawConnection implements AutoCloseable {
         return command;
     }
 
-    /** Reads one frame, and drops its payload. */
+    /** Reads one frame, and returns its command. */
     public BaseCommand read() throws IOException {
         int frameSize = in.readInt();
         int commandSize = in.readInt();
         BaseCommand command = new BaseCommand();
         command.parseFrom(in.readNBytes(commandSize));
-        in.skipNBytes(frameSize - 4L - commandSize);
+        lastBody = in.readNBytes(frameSize - 4 - commandSize);
         return command;
+    }
+
+    /** What followed the command that was read last. A message's payload is at its end. */
+    public String lastBody() {
+        return new String(lastBody, UTF_8);
     }
 
     /** Whether the server ends the connection well before its keep-alive would, whatever it sends first. */

@@ -32,6 +32,7 @@ public class RoleProcess implements AutoCloseable {
     private final Path log;
     private final List<String> settings = new ArrayList<>();
     private List<String> jvmOptions = Jvm.SHORT_LIVED;
+    private boolean throughLauncher;
     private int outputBeforeLaunch;
     private Process process;
 
@@ -66,6 +67,12 @@ public class RoleProcess implements AutoCloseable {
         jvmOptions = List.of(options);
     }
 
+    /** Has {@code bin/vela} start it, with the options that users get and these. The property names another launcher. */
+    public void useLauncher(String... options) {
+        useJvmOptions(options);
+        throughLauncher = true;
+    }
+
     public long pid() {
         return process.pid();
     }
@@ -74,7 +81,18 @@ public class RoleProcess implements AutoCloseable {
         List<String> arguments = new ArrayList<>(List.of(role, "--data-dir", dataDir.toString()));
         settings.forEach(setting -> arguments.addAll(List.of("--set", setting)));
         outputBeforeLaunch = output().length();
-        process = Jvm.start(jvmOptions, System.getProperty("java.class.path"), io.vela.cli.Main.class, arguments, log);
+        process = throughLauncher
+                ? startLauncher(arguments)
+                : Jvm.start(jvmOptions, System.getProperty("java.class.path"), io.vela.cli.Main.class, arguments, log);
+    }
+
+    private Process startLauncher(List<String> arguments) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(System.getProperty("acceptance.launcher", "../bin/vela"));
+        builder.command().addAll(arguments);
+        builder.environment().merge("VELA_OPTS", String.join(" ", jvmOptions), (theirs, ours) -> ours + " " + theirs);
+        return builder.redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                .start();
     }
 
     /** Launches it, and waits until it says that it is ready. */

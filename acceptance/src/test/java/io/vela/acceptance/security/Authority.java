@@ -26,7 +26,7 @@ import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
 import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 
 /** A certificate authority that lasts for one test run, with its files in a folder. */
-final class Authority {
+public final class Authority {
     private final Path folder;
     private final X500Name name;
     private final KeyPair keys = newKeys("EC");
@@ -34,7 +34,7 @@ final class Authority {
     private final Path file;
     private int issued;
 
-    record Issued(X509Certificate certificate, KeyPair keys, Path certificateFile, Path keyFile) {
+    public record Issued(X509Certificate certificate, KeyPair keys, Path certificateFile, Path keyFile) {
         /** As PKCS#1 or SEC 1, in place of PKCS#8. */
         String olderKeyText() throws IOException {
             return pem(
@@ -46,7 +46,7 @@ final class Authority {
         }
     }
 
-    Authority(Path parent, String commonName) throws Exception {
+    public Authority(Path parent, String commonName) throws Exception {
         folder = Files.createDirectories(parent.resolve(commonName));
         name = new X500Name("CN=" + commonName);
         own = sign(name, keys);
@@ -64,12 +64,12 @@ final class Authority {
                 + Base64.getMimeEncoder(64, new byte[] {'\n'}).encodeToString(der) + "\n-----END " + label + "-----\n";
     }
 
-    Path file() {
+    public Path file() {
         return file;
     }
 
     /** It is good for a client, and for a server on loopback. */
-    Issued issue(String commonName, String algorithm) throws Exception {
+    public Issued issue(String commonName, String algorithm) throws Exception {
         KeyPair pair = newKeys(algorithm);
         X509Certificate certificate = sign(new X500Name("O=Vela,CN=" + commonName), pair);
         return new Issued(
