@@ -44,11 +44,13 @@ final class DatabaseFile {
         Path folder = requireNonNull(path.getParent());
         createDurably(folder);
         refuseJournalWithoutDatabase();
+        JournalCheck.run(journal());
         NativeLibrary.load(folder);
         Connection connection = connect();
         try {
             // Nothing is written before the file is known to be ours.
             boolean empty = checkIdentity(connection);
+            checkStructure(connection);
             execute(
                     connection,
                     "PRAGMA synchronous = FULL",
@@ -120,10 +122,28 @@ final class DatabaseFile {
 
     /** SQLite would delete such a journal and start afresh. */
     private void refuseJournalWithoutDatabase() throws IOException {
-        Path journal = path.resolveSibling(path.getFileName() + "-wal");
+        Path journal = journal();
         if (hasContent(journal) && !hasContent(path)) {
             throw new DamagedDataException(
                     this + " is missing or empty, though its journal " + journal + " is not. Restore it from a backup");
+        }
+    }
+
+    private Path journal() {
+        return path.resolveSibling(path.getFileName() + "-wal");
+    }
+
+    /**
+     * Values have checksums, but SQLite's pages have none, and a damaged key would pass for a deleted record. Each key is in
+     * both the table and its index, which this compares.
+     */
+    private static void checkStructure(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet findings = statement.executeQuery("PRAGMA integrity_check(1)")) {
+            String finding = findings.next() ? findings.getString(1) : "it cannot be checked";
+            if (!finding.equals("ok")) {
+                throw new SQLException(finding, null, SQLiteErrorCode.SQLITE_CORRUPT.code);
+            }
         }
     }
 

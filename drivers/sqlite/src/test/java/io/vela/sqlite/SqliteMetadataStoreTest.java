@@ -11,11 +11,13 @@ import io.vela.testkit.MetadataStoreContract;
 import io.vela.testkit.SimulatedPlatform;
 import io.vela.testkit.Simulation;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -127,7 +129,7 @@ class SqliteMetadataStoreTest extends MetadataStoreContract {
     }
 
     @Test
-    void reportsADamagedPageWhenItIsRead() throws IOException {
+    void reportsADamagedPage() throws IOException {
         store().put("a", VALUE, ABSENT);
         closeStore();
         byte[] content = Files.readAllBytes(file());
@@ -151,6 +153,40 @@ class SqliteMetadataStoreTest extends MetadataStoreContract {
         closeStore();
         assertThatThrownBy(() -> store.get("a")).hasMessageContaining("closed");
         assertThatThrownBy(() -> store.put("a", VALUE, ABSENT)).hasMessageContaining("closed");
+    }
+
+    @Test
+    void refusesAFileWithADamagedKey() throws IOException {
+        store().put("topics/orders", VALUE, ABSENT);
+        closeStore();
+        byte[] content = Files.readAllBytes(file());
+        content[new String(content, StandardCharsets.ISO_8859_1).lastIndexOf("orders")] ^= 1;
+        Files.write(file(), content);
+
+        assertRefusedAndUntouched("damaged");
+    }
+
+    @Test
+    void tellsDamageInAJournalFromATornLastCommit() throws IOException {
+        for (int i = 0; i < 3; i++) {
+            store().put("key-" + i, VALUE, ABSENT);
+        }
+        byte[] database = Files.readAllBytes(file());
+        byte[] journal = Files.readAllBytes(journal());
+        closeStore();
+
+        for (int position : List.of(3, 17, 30, 33, 41, 50, 1000, 5000, journal.length - 1)) {
+            byte[] damaged = journal.clone();
+            damaged[position] ^= 1;
+            Files.write(file(), database);
+            Files.write(journal(), damaged);
+            if (position < journal.length - 1) {
+                assertRefusedAndUntouched("damaged at offset");
+                assertThat(journal()).hasBinaryContent(damaged);
+            }
+        }
+        assertThat(store().get("key-1")).isPresent();
+        assertThat(store().get("key-2")).isEmpty();
     }
 
     private Path journal() {
