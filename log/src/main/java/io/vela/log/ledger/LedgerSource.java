@@ -29,6 +29,10 @@ public record LedgerSource(List<SealedLedger> neighbours, int index, boolean col
         return ledger().summary();
     }
 
+    public LedgerSource otherCopyFirst() {
+        return new LedgerSource(neighbours, index, !coldFirst);
+    }
+
     /** Reads from an offset of this ledger: that entry, and more within the limits. The caller releases them. */
     public CompletableFuture<List<Entry>> read(
             LogServices services, ColdTier.Reader coldReader, long offset, int maxEntries, int maxBytes) {

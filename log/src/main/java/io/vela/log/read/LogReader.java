@@ -6,13 +6,17 @@ import io.vela.log.ledger.Ledgers;
 import io.vela.log.offload.ColdTier;
 import io.vela.log.root.SealedLedger;
 import io.vela.log.tenure.Backoff;
+import io.vela.log.tenure.LogServices;
 import io.vela.log.tenure.Tenure;
+import io.vela.platform.DeadlineException;
 import io.vela.platform.Failures;
+import io.vela.platform.Loop;
 import io.vela.platform.format.DamagedDataException;
 import io.vela.storage.ledger.NoSuchLedgerException;
 import io.vela.storage.object.NoSuchObjectException;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +39,8 @@ public final class LogReader implements EntrySource {
     /** Where the last read found its data missing or damaged. */
     private long suspectOffset = Ledgers.NOT_STORED;
 
+    private Loop.@Nullable Timer deadline;
+    private boolean triesOtherCopy;
     private boolean fetching;
     private boolean closed;
 
@@ -84,11 +90,30 @@ public final class LogReader implements EntrySource {
         fetching = true;
         fetched.clear();
         LedgerSource source = ledgers.sourceOf(offset);
-        tenure.loop()
-                .when(
-                        source.read(tenure.services(), coldReader, offset, limits.maxEntries, limits.maxBytes),
-                        this::onFetched,
-                        failure -> onFailed(source.ledger(), offset, failure));
+        CompletableFuture<List<Entry>> read = (triesOtherCopy ? source.otherCopyFirst() : source)
+                .read(tenure.services(), coldReader, offset, limits.maxEntries, limits.maxBytes);
+        tenure.loop().when(withDeadline(read), this::onFetched, failure -> onFailed(source.ledger(), offset, failure));
+    }
+
+    /** A store that hangs must not stop a subscription without a word, least of all while there is another copy. */
+    private CompletableFuture<List<Entry>> withDeadline(CompletableFuture<List<Entry>> read) {
+        if (read.isDone()) {
+            return read;
+        }
+        CompletableFuture<List<Entry>> inTime = new CompletableFuture<>();
+        deadline = tenure.loop().schedule(LogServices.TIMEOUT_MS, () -> {
+            if (inTime.completeExceptionally(new DeadlineException("the store to answer", LogServices.TIMEOUT_MS))) {
+                triesOtherCopy = !triesOtherCopy;
+            }
+        });
+        read.whenComplete((entries, failure) -> {
+            if (failure != null) {
+                inTime.completeExceptionally(failure);
+            } else if (!inTime.complete(entries)) {
+                Entry.releaseAll(entries);
+            }
+        });
+        return inTime;
     }
 
     private void onFetched(List<Entry> entries) {
@@ -149,6 +174,10 @@ public final class LogReader implements EntrySource {
     }
 
     private void resume() {
+        if (deadline != null) {
+            deadline.cancel();
+            deadline = null;
+        }
         fetching = false;
         if (isOver()) {
             coldReader.close();

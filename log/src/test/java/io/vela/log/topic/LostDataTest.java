@@ -8,7 +8,9 @@ import io.vela.log.entry.EntryHeader;
 import io.vela.log.read.EntrySource;
 import io.vela.log.read.LogReader;
 import io.vela.log.root.SealedLedger;
+import io.vela.log.tenure.LogServices;
 import io.vela.testkit.Fault;
+import io.vela.testkit.MemoryLedgerStore;
 import io.vela.testkit.MemoryObjectStore;
 import java.io.IOException;
 import java.util.List;
@@ -18,6 +20,8 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Reads of cold copies that are missing, damaged, out of reach or replaced. */
 class LostDataTest {
@@ -106,6 +110,30 @@ class LostDataTest {
             assertThat(rig.read(source, 0)).hasSize(10);
             assertThat(rig.simulation.await(search).firstIndex()).isEqualTo(3);
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tiered-storage-first", "bookkeeper-first"})
+    void aReaderWhoseStoreHangsTurnsToTheOtherCopy(String priority) throws IOException {
+        rig = LogRig.withSmallLedgers(Map.of("managedLedgerDataReadPriority", priority));
+        rig.setPolicy(
+                new LogPolicy(LogPolicy.NEVER, LogPolicy.NEVER, LogPolicy.NEVER, LogPolicy.NEVER, LogPolicy.NEVER));
+        rig.append(10);
+        rig.offloadAll();
+        if (priority.equals("bookkeeper-first")) {
+            rig.ledgerStore.faults().always(MemoryLedgerStore.Operation.READ, Fault.HANG);
+        } else {
+            rig.bucket.faults().always(MemoryObjectStore.Operation.READ, Fault.HANG);
+        }
+
+        try (EntrySource source = rig.log.newReader(new LogReader.Limits(7, 1 << 20), () -> {})) {
+            for (long pauseMs : List.of(1000L, LogServices.TIMEOUT_MS + 1000, 1000L)) {
+                assertThat(rig.onLoop(() -> source.get(0) == null)).isTrue();
+                rig.simulation.advance(pauseMs);
+            }
+            assertThat(rig.onLoop(() -> source.get(0) != null)).isTrue();
+        }
+        rig.heal();
     }
 
     private SealedLedger offloadAnew() throws IOException {
