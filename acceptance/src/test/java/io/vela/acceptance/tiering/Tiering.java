@@ -79,7 +79,7 @@ public final class Tiering {
     }
 
     /** Returns each topic's outcome. */
-    static JsonNode restore(TestServer server, String body) throws Exception {
+    public static JsonNode restore(TestServer server, String body) throws Exception {
         Http.json(server, "POST", RESTORE_ROUTE, body);
         JsonNode status = eventually()
                 .until(
@@ -89,7 +89,7 @@ public final class Tiering {
         return status.path("topics");
     }
 
-    static List<File> objects(Path bucket, String suffix) {
+    public static List<File> objects(Path bucket, String suffix) {
         return Folders.files(bucket).stream()
                 .filter(file -> file.getName().endsWith(suffix))
                 .sorted()

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a topic's manifest from a bucket, with no server, and even while its owner replaces it. */
 public final class ManifestReader {
@@ -32,12 +33,21 @@ public final class ManifestReader {
 
     /** As {@link #readLatest}. */
     public Optional<Stored> readLatestStored() throws IOException {
+        return read(null);
+    }
+
+    /** As {@link #readLatest}, but nothing is read or returned if the latest is the {@code known} one. */
+    public Optional<Manifest> readLatestUnless(@Nullable ObjectName known) throws IOException {
+        return read(known).map(Stored::manifest);
+    }
+
+    private Optional<Stored> read(@Nullable ObjectName known) throws IOException {
         String incomplete = "";
         for (int attempt = 1; ; attempt++) {
             Optional<Map.Entry<String, Long>> latest = folder.list().descendingMap().entrySet().stream()
                     .filter(object -> ManifestNames.isHead(object.getKey()))
                     .findFirst();
-            if (latest.isEmpty()) {
+            if (latest.isEmpty() || folder.objectOf(latest.get().getKey()).equals(known)) {
                 return Optional.empty();
             }
             String name = latest.get().getKey();

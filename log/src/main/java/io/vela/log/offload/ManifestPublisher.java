@@ -55,6 +55,10 @@ final class ManifestPublisher {
         if (!before.manifestStale()) {
             return before;
         }
+        if (!before.folders().isEmpty()) {
+            Succession.check(
+                    buckets, topic, before.folders().get(before.folders().size() - 1));
+        }
         Root root = topic.update(draft -> draft.offload = draft.offload.writingManifest());
         OffloadState state = root.offload();
         Manifest.Version version = new Manifest.Version(root.epoch(), state.sequence());

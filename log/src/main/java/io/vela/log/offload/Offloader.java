@@ -140,6 +140,7 @@ final class Offloader {
 
     private void recordIntent(ObjectName folder, ObjectName segment) throws IOException {
         buckets.enterDestination(folder);
+        Succession.check(buckets, topic, folder);
         ObjectName earlier = topic.current().offload().upload();
         Set<ObjectName> deleted = new HashSet<>();
         if (earlier != null && earlier.bucket().equals(folder.bucket())) {

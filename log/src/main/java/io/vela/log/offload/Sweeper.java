@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Deletes what a topic no longer needs from its buckets. It touches only the topic's own folders. */
 final class Sweeper {
+    private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
     private static final int ERASE_PAGE = 1000;
 
     private final Buckets buckets;
@@ -74,11 +77,16 @@ final class Sweeper {
         if (!root.deleting()) {
             throw new IllegalStateException(topic.name() + " is not marked as being deleted");
         }
+        List<ObjectName> folders = root.offload().folders();
+        if (!folders.isEmpty() && Succession.isAhead(buckets, topic, folders.get(folders.size() - 1))) {
+            LOG.warn("The bucket is ahead of this server, so what {} has offloaded stays in {}", topic.name(), folders);
+            return;
+        }
         // Manifests first, so that a half-erased topic is never restored.
-        for (ObjectName folder : root.offload().folders()) {
+        for (ObjectName folder : folders) {
             new ManifestWriter(buckets.open(folder.bucket()), folder).deleteAll();
         }
-        for (ObjectName folder : root.offload().folders()) {
+        for (ObjectName folder : folders) {
             empty(buckets.open(folder.bucket()), folder.key());
         }
     }
