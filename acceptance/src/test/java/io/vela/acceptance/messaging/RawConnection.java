@@ -78,7 +78,7 @@ public final class RawConnection implements AutoCloseable {
         byte[] payload = value.getBytes(UTF_8);
         byte[] metadata = more.setProducerName("raw")
                 .setSequenceId(sequence)
-                .setUncompressedSize(payload.length)
+                .setUncompressedSize(more.hasUncompressedSize() ? more.getUncompressedSize() : payload.length)
                 .toByteArray();
         ByteBuffer checked = ByteBuffer.allocate(4 + metadata.length + payload.length);
         checked.putInt(metadata.length).put(metadata).put(payload);

@@ -77,7 +77,7 @@ class SecuredTransactionsTest {
 
     private static CommandNewTxnResponse begin(RawConnection client, long coordinator) throws IOException {
         BaseCommand command = new BaseCommand().setType(BaseCommand.Type.NEW_TXN);
-        command.setNewTxn().setRequestId(0).setTcId(coordinator).setTxnTtlMillis(Long.MAX_VALUE);
+        command.setNewTxn().setRequestId(0).setTcId(coordinator).setTxnTtlMillis(3_600_000);
         return client.call(command, BaseCommand.Type.NEW_TXN_RESPONSE).getNewTxnResponse();
     }
 

@@ -87,6 +87,7 @@ final class TransactionCommands {
             case TC_CLIENT_CONNECT_REQUEST -> ask(request, any -> CompletableFuture.completedFuture(transaction));
             case NEW_TXN -> {
                 long timeoutMs = command.getNewTxn().getTxnTtlMillis();
+                TransactionSettings.checkTimeout(timeoutMs, services.config().maxTransactionTimeoutMs());
                 String owner = peer.role();
                 ask(request, coordinator -> coordinator.begin(owner, role.isPresent(), timeoutMs));
             }

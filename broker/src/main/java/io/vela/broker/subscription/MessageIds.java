@@ -1,5 +1,6 @@
 package io.vela.broker.subscription;
 
+import io.vela.broker.refusal.Refusal;
 import io.vela.broker.wire.ProtocolViolation;
 import io.vela.log.entry.Position;
 import io.vela.log.ledger.Ledgers;
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class MessageIds {
     /** No batch that fits in a frame comes near this. */
     public static final int MAX_MESSAGES_IN_BATCH = 1 << 20;
+
+    /** An ack may be for a batch that was delivered before the topic was last loaded. */
+    private static final int BITS_TAKEN_ON_TRUST = 4096;
 
     private final long[] ledgerAndEntry;
     private @Nullable BitSet @Nullable [] unackedInBatch;
@@ -56,6 +60,17 @@ public final class MessageIds {
     /** 0 unless the id has bits, and says how many they are. */
     int batchSize(int index) {
         return batchSizes == null ? 0 : batchSizes[index];
+    }
+
+    /** A cursor keeps an ack's bits, so a few small entries could otherwise be made to fill the heap. */
+    void checkBitsWithin(int largestBatch) {
+        for (int i = 0; unackedInBatch != null && i < unackedInBatch.length; i++) {
+            BitSet bits = unackedInBatch[i];
+            if (bits != null && bits.length() > Math.max(largestBatch + Long.SIZE, BITS_TAKEN_ON_TRUST)) {
+                throw Refusal.Kind.NOT_ALLOWED.because("The ack of " + position(i) + " speaks of " + bits.length()
+                        + " messages, and no batch that large was delivered");
+            }
+        }
     }
 
     private static BitSet bitsOf(MessageIdData id) {

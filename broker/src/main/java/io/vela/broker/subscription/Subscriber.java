@@ -141,6 +141,7 @@ public final class Subscriber {
             message.setConsumerEpoch(epoch);
         }
         int messages = entry.header().messageCount();
+        subscription().onDelivered(messages);
         BitSet unacked = cursor.deliverableInBatch(entry.offset());
         if (unacked != null) {
             Arrays.stream(unacked.toLongArray()).forEach(message::addAckSet);

@@ -46,6 +46,7 @@ public final class Subscription {
     private long lastAdvanceMs;
     private @Nullable Dispatcher dispatcher;
     private CommandSubscribe.@Nullable SubType type;
+    private int largestBatch;
 
     Subscription(
             Platform platform,
@@ -217,6 +218,7 @@ public final class Subscription {
 
     /** Acks entries or parts of them. Ids of entries that are not stored are passed over. */
     public void ack(Subscriber subscriber, MessageIds ids) {
+        checkBits(ids);
         long[] whole = new long[ids.size()];
         int wholeCount = 0;
         for (int i = 0; i < ids.size(); i++) {
@@ -245,6 +247,7 @@ public final class Subscription {
     /** Acks everything up to and including the one id. */
     public void ackThrough(Subscriber subscriber, MessageIds ids) {
         checkCumulative(ids);
+        checkBits(ids);
         long offset = offsetOf(subscriber, ids, 0);
         long before = cursor.firstUnacked();
         if (offset != Ledgers.NOT_STORED && offset >= before) {
@@ -390,6 +393,14 @@ public final class Subscription {
                 : Math.max(
                         firstView.offsetOf(ids.position(index)),
                         log.compactor().view().offsetOf(ids.position(index)));
+    }
+
+    void onDelivered(int messagesInBatch) {
+        largestBatch = Math.max(largestBatch, messagesInBatch);
+    }
+
+    void checkBits(MessageIds ids) {
+        ids.checkBitsWithin(largestBatch);
     }
 
     void afterAck(Subscriber subscriber, int count) {

@@ -29,6 +29,7 @@ public final class TransactionalAcks {
         if (cumulative) {
             subscription.checkCumulative(ids);
         }
+        subscription.checkBits(ids);
         if (cursor.pending().size() + ids.size() > MAX_PENDING_ACKS) {
             throw Refusal.Kind.NOT_ALLOWED.because(
                     "A subscription has at most " + MAX_PENDING_ACKS + " acks in open transactions");

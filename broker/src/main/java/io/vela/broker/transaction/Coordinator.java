@@ -90,7 +90,7 @@ public final class Coordinator {
             idsReserved = log.sync();
         }
         long nowMs = platform.nowMs();
-        long lifetimeMs = timeoutMs == 0 ? DEFAULT_TIMEOUT_MS : timeoutMs < 0 ? MAX_TIMEOUT_MS : timeoutMs;
+        long lifetimeMs = timeoutMs == 0 ? DEFAULT_TIMEOUT_MS : timeoutMs;
         Transaction transaction = new Transaction(
                 new TransactionId(id, records.nextSequence()),
                 owner,

@@ -22,7 +22,8 @@ public record BrokerConfig(
         int maxDeduplicatedProducers,
         long deduplicationMemoryMs,
         boolean transactions,
-        int maxOpenTransactions) {
+        int maxOpenTransactions,
+        long maxTransactionTimeoutMs) {
     /** What clients allow for the command and the metadata around a message. */
     private static final int FRAME_PADDING_BYTES = 10 << 10;
     /** The command that delivers a message is longer than the one that sent it. */
@@ -51,7 +52,8 @@ public record BrokerConfig(
                 settings.get(BrokerSettings.DEDUPLICATED_PRODUCERS),
                 settings.get(BrokerSettings.DEDUPLICATION_MEMORY),
                 settings.get(TransactionSettings.ENABLED),
-                TransactionSettings.openLimit(settings));
+                TransactionSettings.openLimit(settings),
+                settings.get(TransactionSettings.MAX_TIMEOUT));
     }
 
     /** For the frames of all connections that have only partly arrived. */

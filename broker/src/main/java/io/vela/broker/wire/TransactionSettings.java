@@ -5,6 +5,7 @@ import io.vela.settings.Setting;
 import io.vela.settings.SettingGroup;
 import io.vela.settings.SettingType;
 import io.vela.settings.Settings;
+import java.util.concurrent.TimeUnit;
 
 /** The settings of transactions. */
 public final class TransactionSettings {
@@ -31,6 +32,12 @@ public final class TransactionSettings {
             "0",
             "The most unfinished transactions that a coordinator has. 0 means " + MAX_OPEN + ".");
 
+    public static final Setting<Long> MAX_TIMEOUT = GROUP.add(
+            "transactionMaxTimeoutSeconds",
+            SettingType.millis(TimeUnit.SECONDS, 1),
+            "86400",
+            "The longest timeout that a transaction may ask for. An open one holds back its topics' consumers.");
+
     private TransactionSettings() {}
 
     public static int initialCoordinators(Settings settings, boolean alone) {
@@ -40,6 +47,14 @@ public final class TransactionSettings {
 
     public static int openLimit(Settings settings) {
         return settings.get(OPEN_LIMIT) > 0 ? settings.get(OPEN_LIMIT) : MAX_OPEN;
+    }
+
+    /** @param timeoutMs unsigned */
+    public static void checkTimeout(long timeoutMs, long maxMs) {
+        if (Long.compareUnsigned(timeoutMs, maxMs) > 0) {
+            throw Refusal.Kind.NOT_ALLOWED.because(
+                    "A transaction's timeout is at most " + maxMs + " ms. Ask for less, or raise " + MAX_TIMEOUT.key());
+        }
     }
 
     public static Refusal disabled() {
