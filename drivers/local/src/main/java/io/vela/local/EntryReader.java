@@ -65,13 +65,16 @@ final class EntryReader {
         }
     }
 
-    /** The first run, and those after it that are sure to fit. */
+    /** The first run, and those that follow it without a gap and are sure to fit. */
     private List<Run> wanted(List<Run> runs) {
         long bytes = 0;
         int count = 0;
         for (Run run : runs) {
             bytes += run.entryBytes();
-            if (count > 0 && (run.firstEntry() >= endEntry || bytes > bytesLeft)) {
+            if (count > 0
+                    && (run.firstEntry() >= endEntry
+                            || run.firstEntry() != runs.get(count - 1).endEntry()
+                            || bytes > bytesLeft)) {
                 break;
             }
             count++;

@@ -29,8 +29,19 @@ record Footer(long offset, List<Page> pages) {
         }
 
         List<Run> read(DiskFile in, LogFile file) throws IOException {
-            return IndexPage.decode(
+            List<Run> runs = IndexPage.decode(
                     file.readOnHeap(in, offset, bytes), "The index at offset " + offset + " of " + file);
+            Run previous = null;
+            for (Run run : runs) {
+                if (!run.isPossible()
+                        || run.offset() < FileHeader.BYTES
+                        || run.offset() > offset - run.bytes()
+                        || (previous != null && !previous.precedes(run.locator(), run.firstEntry()))) {
+                    throw file.damage(offset, "its index lists entries that cannot be there");
+                }
+                previous = run;
+            }
+            return runs;
         }
     }
 
@@ -76,7 +87,7 @@ record Footer(long offset, List<Page> pages) {
             pages.add(page);
             next += page.bytes;
         }
-        if (next != summaryOffset) {
+        if (offset < FileHeader.BYTES || offset > summaryOffset || next != summaryOffset) {
             throw file.damage(summaryOffset, "its index is not where it was written");
         }
         return new Footer(offset, pages);

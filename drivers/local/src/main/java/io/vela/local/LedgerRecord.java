@@ -40,6 +40,9 @@ record LedgerRecord(
                     new Placement.Piece(fileId, entry, fields.smallNumber(), fields.number(), fields.number());
             pieces.add(piece);
             entry = piece.endEntry();
+            if (entry < 0) {
+                throw fields.damage("it has more entries than a ledger can");
+            }
         }
         return new LedgerRecord(tag, firstFileId, pieces);
     }

@@ -44,6 +44,9 @@ record ManifestRecord(long storeId, int starts, long nextFileId, List<Item> file
                 fields.number(),
                 new ArrayList<>(),
                 bound == null ? 0 : bound.number());
+        if (manifest.starts == Integer.MAX_VALUE) {
+            throw fields.damage("it counts more starts than a store can have");
+        }
         long id = 0;
         for (int left = fields.count(); left > 0; left--) {
             id += fields.number();

@@ -18,6 +18,14 @@ record Run(long locator, int firstEntry, int entries, long offset, int bytes) {
         return bytes - RunFormat.HEADER_BYTES - entries * Integer.BYTES;
     }
 
+    /** Whether it has entries, and both numbers and room for them. */
+    boolean isPossible() {
+        return entries > 0
+                && firstEntry >= 0
+                && endEntry() > 0
+                && bytes >= RunFormat.HEADER_BYTES + (long) entries * Integer.BYTES;
+    }
+
     Run at(long newOffset) {
         return new Run(locator, firstEntry, entries, newOffset, bytes);
     }

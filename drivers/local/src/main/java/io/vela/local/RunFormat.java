@@ -51,11 +51,26 @@ final class RunFormat {
                 || Checksums.crc32c(buffer, index + BYTES_AT, bytes - BYTES_AT) != buffer.getInt(index)) {
             return null;
         }
-        return new Run(
+        Run run = new Run(
                 buffer.getLong(index + LOCATOR_AT),
                 buffer.getInt(index + FIRST_ENTRY_AT),
                 buffer.getInt(index + ENTRIES_AT),
                 offset,
                 bytes);
+        return run.isPossible() && isFilledByEntries(buffer, index, run) ? run : null;
+    }
+
+    private static boolean isFilledByEntries(ByteBuf buffer, int index, Run run) {
+        int end = index + run.bytes();
+        int next = index + HEADER_BYTES;
+        for (int left = run.entries(); left > 0; left--) {
+            int room = end - next - Integer.BYTES;
+            int size = room < 0 ? -1 : buffer.getInt(next);
+            if (size < 0 || size > room) {
+                return false;
+            }
+            next += Integer.BYTES + size;
+        }
+        return next == end;
     }
 }

@@ -1,19 +1,23 @@
 package io.vela.local;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.vela.platform.Job;
 import io.vela.platform.format.DamagedDataException;
 import io.vela.platform.format.StoredFormat;
+import io.vela.storage.disk.DiskFile;
 import io.vela.storage.ledger.LedgerTag;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -124,6 +128,43 @@ class FormatsTest {
         assertThat(GroupHeader.parse(buffer, 0, new FileHeader(1, fileId, salt + 1), 8192))
                 .isNull();
         assertEveryBitCounts(buffer, header, () -> GroupHeader.parse(buffer, 0, file, 8192));
+    }
+
+    @Example
+    void aRunWithAGoodChecksumIsRefusedUnlessItsEntriesFillIt() {
+        for (int[] entriesAndSize : new int[][] {{1, -1}, {1, 3}, {1, 5}, {2, 4}, {0, 4}, {-1, 4}}) {
+            ByteBuf buffer = Unpooled.buffer()
+                    .writeZero(RunFormat.HEADER_BYTES)
+                    .writeInt(entriesAndSize[1])
+                    .writeZero(4);
+            RunFormat.finish(buffer, 0, new Run(1, 0, entriesAndSize[0], 0, buffer.writerIndex()));
+            assertThat(RunFormat.parse(buffer, 0, buffer.writerIndex(), 0)).isNull();
+        }
+    }
+
+    @Example
+    void countsThatOverflowAreDamage() {
+        Placement.Piece full = new Placement.Piece(1, 0, Integer.MAX_VALUE, 0, 0);
+        byte[] ledger = new LedgerRecord(Entries.DATA, 1, List.of(full, full)).encode();
+        assertThatThrownBy(() -> LedgerRecord.decode(ledger, "it")).hasMessageContaining("more entries");
+        byte[] manifest = new ManifestRecord(1, Integer.MAX_VALUE, 1, List.of(), 0).encode();
+        assertThatThrownBy(() -> ManifestRecord.decode(manifest, "it")).hasMessageContaining("more starts");
+    }
+
+    @Example
+    void anIndexThatPointsOutsideItsFileIsDamage() throws IOException {
+        try (Machine machine = new Machine(1)) {
+            LogFile file = new LogFile(Path.of("/data"), 1, LedgerTag.Kind.DATA, 1, 0);
+            machine.disk.createFolder(Path.of("/data"));
+            for (Run run :
+                    List.of(new Run(1, 0, 1, -1, 30), new Run(1, 0, 1, 4096, 1 << 30), new Run(1, 0, 0, 4096, 30))) {
+                try (DiskFile out = machine.disk.create(file.path())) {
+                    Footer.write(out, file, 8192, List.of(run));
+                    Footer.Page page = Footer.read(out, file).pages().get(0);
+                    assertThatThrownBy(() -> page.read(out, file)).hasMessageContaining("cannot be there");
+                }
+            }
+        }
     }
 
     private static <T> void assertEveryBitCounts(ByteBuf buffer, T written, Supplier<T> parser) {
