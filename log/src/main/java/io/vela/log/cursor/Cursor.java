@@ -215,7 +215,7 @@ public final class Cursor {
     private void ack(long offset) {
         if (offset == firstUnacked) {
             advanceTo(offset + 1);
-        } else if (offset > firstUnacked) {
+        } else if (offset > firstUnacked && OffsetSet.isPossible(offset)) {
             acked.add(offset);
             if (hasDetails()) {
                 unackedInBatch.remove(offset);

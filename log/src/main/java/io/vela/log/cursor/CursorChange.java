@@ -18,7 +18,7 @@ public sealed interface CursorChange {
     /** Null if the tag is none of these. */
     static @Nullable CursorChange readFrom(int tag, FieldReader in) throws DamagedDataException {
         return switch (tag) {
-            case Reset.TAG -> new Reset(in.number());
+            case Reset.TAG -> new Reset(in.naturalNumber());
             case AckedBelow.TAG -> new AckedBelow(in.number());
             case Acked.TAG -> new Acked(readDeltas(in));
             case AckedSet.TAG -> new AckedSet(OffsetSet.readFrom(in));

@@ -88,8 +88,13 @@ public final class OffsetSet {
     }
 
     public void removeFrom(long offset) {
-        for (long next = nextPresent(offset); next != NONE; next = nextPresent(next)) {
-            remove(next);
+        spans.tailMap(high(offset), false).clear();
+        RoaringBitmap span = spans.get(high(offset));
+        if (span != null) {
+            span.remove((long) low(offset), (long) SPAN);
+            if (span.isEmpty()) {
+                spans.remove(high(offset));
+            }
         }
     }
 
@@ -186,9 +191,17 @@ public final class OffsetSet {
             if (bits.isEmpty() || !bits.validate() || Integer.compareUnsigned(bits.last(), SPAN) >= 0) {
                 throw in.damage("a bitmap is out of its range");
             }
+            if (high < 0 || high >= high(NONE)) {
+                throw in.damage("a bitmap holds offsets that no entry can have");
+            }
             set.spans.put(high, bits);
         }
         return set;
+    }
+
+    /** Whether an entry can have this offset. The last span is left out, since it ends with {@link #NONE}. */
+    public static boolean isPossible(long offset) {
+        return high(offset) < high(NONE);
     }
 
     private static long high(long offset) {

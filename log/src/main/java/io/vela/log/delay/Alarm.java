@@ -12,6 +12,9 @@ import io.vela.platform.format.FieldWriter;
 record Alarm(long timeMs, long offset, boolean guard) implements Comparable<Alarm> {
     static final Alarm ORIGIN = new Alarm(0, 0, false);
 
+    /** Below it, twice the distance of two offsets fits in a number. */
+    private static final long OFFSET_LIMIT = 1L << 62;
+
     @Override
     public int compareTo(Alarm other) {
         int byTime = Long.compare(timeMs, other.timeMs);
@@ -25,6 +28,10 @@ record Alarm(long timeMs, long offset, boolean guard) implements Comparable<Alar
     static Alarm readAfter(Alarm before, FieldReader in) throws DamagedDataException {
         long timeMs = before.timeMs + in.number();
         long step = in.signed();
-        return new Alarm(timeMs, before.offset + (step >> 1), (step & 1) != 0);
+        long offset = before.offset + (step >> 1);
+        if (offset < 0 || offset >= OFFSET_LIMIT) {
+            throw in.damage("no entry can have the offset " + offset);
+        }
+        return new Alarm(timeMs, offset, (step & 1) != 0);
     }
 }

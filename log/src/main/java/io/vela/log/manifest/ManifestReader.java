@@ -1,5 +1,6 @@
 package io.vela.log.manifest;
 
+import io.vela.log.root.LedgerSummary;
 import io.vela.log.root.ObjectName;
 import io.vela.log.root.SealedLedger;
 import io.vela.platform.format.DamagedDataException;
@@ -73,12 +74,29 @@ public final class ManifestReader {
                 && ManifestNames.isHead(name.substring(ManifestNames.FOLDER.length()));
     }
 
+    /** Checked page by page, so that a head which names one page many times fills no memory. */
+    private void append(List<SealedLedger> more, List<SealedLedger> ledgers) throws DamagedDataException {
+        for (SealedLedger ledger : more) {
+            LedgerSummary next = ledger.summary();
+            LedgerSummary last =
+                    ledgers.isEmpty() ? null : ledgers.get(ledgers.size() - 1).summary();
+            if (next.id() < 0
+                    || next.firstOffset() < 0
+                    || next.endOffset() < 0
+                    || (last != null && (next.id() <= last.id() || next.firstOffset() < last.endOffset()))) {
+                throw new DamagedDataException("The manifest in " + folder.objectOf("") + " is damaged: its ledger "
+                        + next.id() + " is out of order");
+            }
+            ledgers.add(ledger);
+        }
+    }
+
     private Manifest withPages(ManifestHead head) throws IOException {
         List<SealedLedger> ledgers = new ArrayList<>();
         for (ManifestPage page : head.pages()) {
-            ledgers.addAll(folder.readPage(page));
+            append(folder.readPage(page), ledgers);
         }
-        ledgers.addAll(head.rest().ledgers());
+        append(head.rest().ledgers(), ledgers);
         ledgers.replaceAll(ledger -> ManifestFolder.readdressed(ledger, ManifestFolder.THIS_BUCKET, folder.bucket()));
         if (ledgers.isEmpty() || ledgers.stream().anyMatch(ledger -> ledger.cold() == null)) {
             throw new DamagedDataException(

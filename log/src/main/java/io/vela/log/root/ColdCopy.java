@@ -37,11 +37,15 @@ public record ColdCopy(
 
     static ColdCopy readFrom(FieldReader in) throws DamagedDataException {
         FieldReader fields = in.group();
-        return new ColdCopy(
+        ColdCopy copy = new ColdCopy(
                 ObjectName.readFrom(fields),
                 fields.number(),
                 fields.smallNumber(),
                 fields.number(),
                 fields.hasMore() ? fields.signed() : Long.MAX_VALUE);
+        if (copy.footerBytes > copy.segmentBytes) {
+            throw fields.damage("the segment " + copy.segment + " is smaller than its footer");
+        }
+        return copy;
     }
 }

@@ -52,6 +52,9 @@ final class LedgerPages {
                 }
                 return tag == LEDGERS;
             });
+            if (ledgers.isEmpty()) {
+                throw new DamagedDataException("The ledger page " + key(id) + " is damaged: it lists no ledger");
+            }
             pages.add(new Page(id, List.copyOf(ledgers)));
         }
         return Optional.of(pages);

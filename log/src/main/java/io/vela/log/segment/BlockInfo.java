@@ -16,6 +16,13 @@ import java.util.List;
 public record BlockInfo(
         long position, int storedBytes, int plainBytes, boolean compressed, int checksum, List<Run> runs) {
     private static final int MAX_BYTES = 2 * LedgerStore.MAX_ENTRY_BYTES;
+
+    /** Its length, and a header of eight fields. */
+    private static final int MIN_ENTRY_BYTES = 9;
+
+    /** Zstandard needs at least 4 bytes for 128 KiB. */
+    private static final long MAX_ZSTD_RATIO = 32 << 10;
+
     private static final int CODEC_NONE = 0;
     private static final int CODEC_ZSTD = 1;
 
@@ -43,7 +50,11 @@ public record BlockInfo(
         int checksum = (int) fields.number();
         List<Run> runs = fields.list(Run::readFrom);
         long entries = runs.stream().mapToLong(Run::entries).sum();
-        if (position < 0 || Math.max(storedBytes, plainBytes) > MAX_BYTES || entries == 0 || entries > plainBytes) {
+        if (position < 0
+                || Math.max(storedBytes, plainBytes) > MAX_BYTES
+                || entries == 0
+                || entries > plainBytes / MIN_ENTRY_BYTES
+                || plainBytes > storedBytes * (codec == CODEC_ZSTD ? MAX_ZSTD_RATIO : 1)) {
             throw fields.damage("the block at byte " + position + " has impossible sizes");
         }
         return new BlockInfo(position, storedBytes, plainBytes, codec == CODEC_ZSTD, checksum, runs);

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -136,7 +137,7 @@ public final class Footer {
         for (LedgerSummary ledger : ledgers) {
             long next = 0;
             for (Place place : placesByLedger.getOrDefault(ledger.id(), List.of())) {
-                if (place.run().firstEntry() != next) {
+                if (place.run().firstEntry() != next || place.run().entries() == 0) {
                     return false;
                 }
                 next += place.run().entries();
@@ -145,7 +146,11 @@ public final class Footer {
                 return false;
             }
         }
-        return placesByLedger.size() == ledgers.size();
+        return placesByLedger.size() == ledgers.size()
+                && ledgers.stream()
+                        .map(LedgerSummary::id)
+                        .collect(Collectors.toSet())
+                        .equals(placesByLedger.keySet());
     }
 
     private static final class Decoder implements FieldReader.SectionHandler {

@@ -18,7 +18,7 @@ sealed interface StateRecord {
     /** Null if the tag is unknown. */
     static @Nullable StateRecord readFrom(int tag, FieldReader in) throws DamagedDataException {
         return switch (tag) {
-            case CursorOpened.TAG -> new CursorOpened(in.smallNumber(), in.text(), in.number(), in.textMap());
+            case CursorOpened.TAG -> new CursorOpened(in.smallNumber(), in.text(), in.naturalNumber(), in.textMap());
             case CursorDeleted.TAG -> new CursorDeleted(in.smallNumber());
             case CheckpointSet.TAG -> new CheckpointSet(in.text(), new Checkpoint(in.number(), in.bytes()));
             case CheckpointDropped.TAG -> new CheckpointDropped(in.text());

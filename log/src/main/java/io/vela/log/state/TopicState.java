@@ -250,6 +250,10 @@ public final class TopicState {
             int id = opened.cursorId();
             Cursor cursor = new Cursor(
                     opened.firstUnacked(), opened.properties(), change -> onChanged(new CursorChanged(change, id)));
+            apply(new CursorDeleted(id));
+            if (cursors.containsKey(opened.name())) {
+                cursorsById.values().removeIf(named -> named.name.equals(opened.name()));
+            }
             cursorsById.put(id, new Named(opened.name(), cursor));
             cursors.put(opened.name(), cursor);
             nextCursorId = Math.max(nextCursorId, id + 1);

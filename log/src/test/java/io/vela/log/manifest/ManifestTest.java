@@ -157,6 +157,12 @@ class ManifestTest {
         assertThat(read()).usingRecursiveComparison().isEqualTo(manifest(new Manifest.Version(3, 4), ledgers));
     }
 
+    @Test
+    void ledgersOutOfOrderAreDamage() throws IOException {
+        publish(1, List.of(ledgers(1, 2).get(0), ledgers(0, 1).get(0)));
+        assertThatThrownBy(this::read).hasMessageContaining("ledger 0 is out of order");
+    }
+
     private ManifestWriter.Written publish(long epoch, List<SealedLedger> ledgers) throws IOException {
         ManifestWriter writer = new ManifestWriter(store, FOLDER);
         Manifest.Version version = new Manifest.Version(epoch, ++sequence);

@@ -74,8 +74,8 @@ class RootRecordTest {
                         LedgerSummary summary =
                                 new LedgerSummary(n[0], n[1], left, n[2], n[3], n[4], n[5], n[6], -n[7]);
                         SealedLedger ledger = new SealedLedger(summary, n[8], null);
-                        ColdCopy cold =
-                                new ColdCopy(new ObjectName("bucket", text), n[1], left, n[2], random.nextLong());
+                        ColdCopy cold = new ColdCopy(
+                                new ObjectName("bucket", text), Math.max(n[1], left), left, n[2], random.nextLong());
                         draft.ledgers.add(
                                 random.nextBoolean()
                                         ? ledger

@@ -124,6 +124,18 @@ class SegmentFormatTest {
         assertThat(read(HexFormat.of().parseHex(stored))).isEqualTo(ledgers);
     }
 
+    @Test
+    void aFooterThatNoWriterCouldMakeIsDamage() {
+        Run run = new Run(0, 0, 1, 1, TimeRange.ALL, TimeRange.ALL, TimeRange.ALL);
+        Run empty = new Run(0, 1, 0, 0, TimeRange.ALL, TimeRange.ALL, TimeRange.ALL);
+        for (BlockInfo block : List.of(
+                new BlockInfo(4, 20, 100 << 20, true, 0, List.of(run)),
+                new BlockInfo(4, 20, 20, false, 0, List.of(run, empty)))) {
+            byte[] footer = new Footer(NAME.key(), TOPIC, List.of(summary(0, 1)), List.of(block)).encode();
+            assertThatThrownBy(() -> footerOf(footer)).isInstanceOf(DamagedDataException.class);
+        }
+    }
+
     private static List<List<Stored>> randomLedgers(Random random) {
         List<List<Stored>> ledgers = new ArrayList<>();
         for (int left = 1 + random.nextInt(4); left > 0; left--) {

@@ -69,6 +69,29 @@ class StateEntriesTest {
                 .hasMessageContaining("section 999");
     }
 
+    @Test
+    void impossibleOffsetsAreDamage() {
+        OffsetSet negative = new OffsetSet();
+        negative.add(-1);
+        for (StateRecord record : List.of(
+                new StateRecord.EntriesAborted(negative),
+                new StateRecord.CursorOpened(0, "s", -1, Map.of()),
+                new StateRecord.CursorChanged(new CursorChange.Reset(-1), 0))) {
+            assertThatThrownBy(() -> TopicState.ofExported(StateEntries.encode(List.of(record))))
+                    .isInstanceOf(DamagedDataException.class);
+        }
+    }
+
+    @Test
+    void aCursorReplacesAnyWithItsIdOrItsName() throws IOException {
+        TopicState state = TopicState.ofExported(StateEntries.encode(List.of(
+                new StateRecord.CursorOpened(1, "a", 1, Map.of()),
+                new StateRecord.CursorOpened(1, "b", 2, Map.of()),
+                new StateRecord.CursorOpened(0, "b", 3, Map.of()))));
+        assertThat(state.cursors()).containsOnlyKeys("b");
+        assertThat(state.snapshot()).containsExactly(new StateRecord.CursorOpened(0, "b", 3, Map.of()));
+    }
+
     private static TopicState randomState(Random random, List<StateRecord> journal) {
         TopicState state = new TopicState();
         state.journalTo(journal::add);

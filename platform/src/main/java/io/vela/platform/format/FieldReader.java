@@ -48,6 +48,15 @@ public final class FieldReader {
         throw damage("a number has no end");
     }
 
+    /** A number that is not negative. */
+    public long naturalNumber() throws DamagedDataException {
+        long value = number();
+        if (value < 0) {
+            throw damage(value + " is out of range");
+        }
+        return value;
+    }
+
     public int smallNumber() throws DamagedDataException {
         long value = number();
         if (value < 0 || value > Integer.MAX_VALUE) {
