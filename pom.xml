@@ -46,6 +46,7 @@
     <module>cluster</module>
     <module>dist</module>
     <module>simulator</module>
+    <module>fuzz</module>
     <module>acceptance</module>
     <module>bench</module>
   </modules>
