@@ -98,6 +98,8 @@ public final class EntryMessages {
                 }
             } catch (RuntimeException malformed) {
                 giveUp(malformed);
+                start = 0;
+                length = plain.capacity();
                 return true;
             }
         }
