@@ -11,7 +11,7 @@ import io.vela.log.state.Projection;
 import io.vela.platform.format.DamagedDataException;
 import io.vela.platform.format.StoredFormat;
 import java.util.Comparator;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.pulsar.common.api.proto.MessageMetadata;
 
@@ -38,7 +38,7 @@ public final class Deduplication implements Projection {
     }
 
     private final BrokerConfig config;
-    private final Map<String, Mark> marks = new HashMap<>();
+    private final Map<String, Mark> marks = new LinkedHashMap<>();
     /** Whether it is the one for entries with the flag {@link EntryHeader#ONCE}, or for all others. */
     private final boolean always;
 
