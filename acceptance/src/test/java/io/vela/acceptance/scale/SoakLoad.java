@@ -201,10 +201,19 @@ final class SoakLoad {
                 .topic("counts")
                 .subscriptionName("s")
                 .subscribe();
+        Messages.eventually()
+                .atMost(Duration.ofMinutes(5))
+                .pollInterval(Duration.ofSeconds(1))
+                .until(() -> isRunning("counting"));
         return round -> {
             producer.send("word " + round);
             expect(consumer, List.of("word=" + (round + 1)));
         };
+    }
+
+    private boolean isRunning(String function) throws Exception {
+        var status = admin.functions().getFunctionStatus("public", "default", function);
+        return status.getNumRunning() == 1;
     }
 
     /** A topic with a schema, which is queried and exported. */
