@@ -6,6 +6,7 @@ import io.vela.storage.disk.DiskFile;
 import io.vela.storage.ledger.LedgerTag;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -50,7 +51,7 @@ final class ActiveFile implements Closeable {
             group.begin(end, maxBodyBytes);
             appends.forEach(group::add);
             GroupHeader written = group.finish(header, sequence);
-            writeAndSync(() -> out.write(end, group.bytes()));
+            writeAndSync(() -> write(group.bytes()));
             group.publish(file.id(), index);
             long bytes = written.nextOffset() - end;
             end += bytes;
@@ -69,6 +70,14 @@ final class ActiveFile implements Closeable {
         writeAndSync(() -> Footer.write(out, file, end, index.inOrder()));
         file.onSealed();
         folder.manifest().put(file);
+    }
+
+    private void write(ByteBuffer group) throws IOException {
+        if (group.remaining() >= folder.uncachedFromBytes()) {
+            out.writeUncached(end, group);
+        } else {
+            out.write(end, group);
+        }
     }
 
     private void writeAndSync(Action write) throws IOException {

@@ -18,8 +18,8 @@ record Folder(
         OpenFiles openFiles,
         Indexes indexes,
         SpaceGuard space,
-        WriteBarrier barrier) {
-
+        WriteBarrier barrier,
+        long uncachedFromBytes) {
     static Folder of(DriverContext context, Disk disk, Manifest manifest) {
         OpenFiles openFiles = new OpenFiles(disk);
         return new Folder(
@@ -30,7 +30,8 @@ record Folder(
                 openFiles,
                 new Indexes(openFiles, context.settings().get(LocalSettings.INDEX_CACHE_SIZE)),
                 new SpaceGuard(disk, manifest.folder(), context.settings()),
-                new WriteBarrier());
+                new WriteBarrier(),
+                context.settings().get(LocalSettings.UNCACHED_WRITE_SIZE));
     }
 
     /** Work on a file that is being made. */

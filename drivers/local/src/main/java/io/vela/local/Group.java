@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
+import io.vela.storage.disk.DiskFile;
 import io.vela.storage.ledger.LedgerEntry;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -39,7 +40,10 @@ final class Group {
     void begin(long offset, int maxBodyBytes) {
         int bytes = GroupHeader.paddedBytes(maxBodyBytes);
         if (bytes > kept.capacity() && bytes <= MAX_KEPT_BYTES) {
-            kept = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(Integer.highestOneBit(bytes - 1) << 1));
+            int capacity = Integer.highestOneBit(bytes - 1) << 1;
+            kept = Unpooled.wrappedBuffer(ByteBuffer.allocateDirect(capacity + DiskFile.PAGE_BYTES)
+                    .alignedSlice(DiskFile.PAGE_BYTES)
+                    .limit(capacity));
         }
         this.buffer = bytes <= kept.capacity() ? kept : allocator.directBuffer(bytes, bytes);
         this.offset = offset;

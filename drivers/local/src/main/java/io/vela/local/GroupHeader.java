@@ -2,6 +2,7 @@ package io.vela.local;
 
 import io.netty.buffer.ByteBuf;
 import io.vela.platform.format.Checksums;
+import io.vela.storage.disk.DiskFile;
 import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 record GroupHeader(long offset, int sequence, int bodyBytes, int bodyChecksum) {
     static final int BYTES = 40;
-    static final int PAGE_BYTES = 4096;
+    static final int PAGE_BYTES = DiskFile.PAGE_BYTES;
     static final int MAX_BODY_BYTES = 512 << 20;
 
     private static final int CHECKED_BYTES = BYTES - Integer.BYTES;

@@ -22,6 +22,11 @@ public final class LocalSettings {
             SettingType.bytes(1 << 20, 1 << 20, 16L << 30),
             "16",
             "The heap for index pages of sealed ledger files.");
+    public static final Setting<Long> UNCACHED_WRITE_SIZE = GROUP.add(
+            "ledgerUncachedWriteBytes",
+            SettingType.bytes(1, 1, Long.MAX_VALUE),
+            "256K",
+            "Writes of at least this size go past the system's cache. That saves CPU, and a reader that has fallen behind then reads the disk.");
     public static final Setting<Double> DISK_USAGE_THRESHOLD = GROUP.add(
             "diskUsageThreshold",
             FRACTION,

@@ -7,6 +7,8 @@ import java.nio.ByteBuffer;
 
 /** An open file. It has no position of its own, so threads can share it. */
 public interface DiskFile extends Closeable {
+    int PAGE_BYTES = 4096;
+
     long size() throws IOException;
 
     /**
@@ -18,6 +20,14 @@ public interface DiskFile extends Closeable {
 
     /** Writes what remains of the buffer. After a failure any part of it may have been written. */
     void write(long offset, ByteBuffer from) throws IOException;
+
+    /**
+     * As {@link #write}, past the system's cache where that is possible. It takes whole pages at the file's end, in a direct
+     * buffer that starts on a page.
+     */
+    default void writeUncached(long offset, ByteBuffer from) throws IOException {
+        write(offset, from);
+    }
 
     void truncate(long size) throws IOException;
 

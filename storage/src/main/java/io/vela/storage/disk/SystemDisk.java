@@ -4,10 +4,8 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import java.io.EOFException;
 import java.io.File;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -76,45 +74,5 @@ public final class SystemDisk implements Disk {
             throw new IOException("The file system of " + folder + " does not tell its size");
         }
         return new DiskSpace(totalBytes - file.getFreeSpace(), file.getUsableSpace());
-    }
-
-    private record ChannelFile(Path path, FileChannel channel) implements DiskFile {
-        @Override
-        public long size() throws IOException {
-            return channel.size();
-        }
-
-        @Override
-        public void read(long offset, ByteBuffer into) throws IOException {
-            for (long next = offset; into.hasRemaining(); ) {
-                int bytes = channel.read(into, next);
-                if (bytes < 0) {
-                    throw new EOFException(path + " ends before offset " + (next + into.remaining()));
-                }
-                next += bytes;
-            }
-        }
-
-        @Override
-        public void write(long offset, ByteBuffer from) throws IOException {
-            for (long next = offset; from.hasRemaining(); ) {
-                next += channel.write(from, next);
-            }
-        }
-
-        @Override
-        public void truncate(long size) throws IOException {
-            channel.truncate(size);
-        }
-
-        @Override
-        public void sync() throws IOException {
-            channel.force(false);
-        }
-
-        @Override
-        public void close() throws IOException {
-            channel.close();
-        }
     }
 }
