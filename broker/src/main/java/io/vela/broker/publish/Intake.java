@@ -13,14 +13,13 @@ import io.vela.log.entry.EntryHeader;
 import io.vela.log.entry.Position;
 import io.vela.log.topic.TopicLog;
 import io.vela.platform.Platform;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,20 +28,6 @@ import org.jspecify.annotations.Nullable;
  * requests, and once one of its sends is refused none of the later ones is taken.
  */
 public final class Intake {
-    /** A send that the log has, and the replies that have to wait for its receipt. */
-    private static final class Unconfirmed {
-        final Send send;
-        final long cost;
-        List<Follower> followers = List.of();
-
-        Unconfirmed(Send send) {
-            this.send = send;
-            this.cost = send.cost();
-        }
-    }
-
-    /** @param inDoubt runs instead of the reply if the log ends first, so that no request goes unanswered */
-    private record Follower(Runnable reply, Runnable inDoubt) {}
 
     private final Platform platform;
     private final TopicLog log;
@@ -56,7 +41,7 @@ public final class Intake {
     /** Those of other clusters. Access modes and limits are about this cluster's producers, and leave these out. */
     private final Map<String, Publisher> replicators = new TreeMap<>();
 
-    private final ArrayDeque<Unconfirmed> unconfirmed = new ArrayDeque<>(0);
+    private final Unconfirmed unconfirmed = new Unconfirmed();
     private final Meter stored = new Meter();
     private final Exclusivity exclusivity;
     private boolean hasStoredChunks;
@@ -162,7 +147,7 @@ public final class Intake {
     /** Completes on the loop once each send that was taken so far is durable. */
     public CompletableFuture<?> whenConfirmed() {
         CompletableFuture<Boolean> confirmed = new CompletableFuture<>();
-        afterReceipts(() -> confirmed.complete(true), () -> confirmed.completeExceptionally(closing()));
+        unconfirmed.thenReply(() -> confirmed.complete(true), () -> confirmed.completeExceptionally(closing()));
         return confirmed;
     }
 
@@ -209,12 +194,12 @@ public final class Intake {
             discard(send);
             refuseNow(publisher, send.sequenceId(), objection);
         } else if (repeats.admit(send, platform)) {
-            unconfirmed.add(new Unconfirmed(send));
+            unconfirmed.add(send);
             log.append(rules.entryOf(send));
         } else {
             discard(send);
             // The first copy may still be on its way to the disk. Clients know this id as "it was a duplicate".
-            afterReceipts(() -> publisher.confirm(send, -1, -1), () -> {});
+            unconfirmed.thenReply(() -> publisher.confirm(send, -1, -1), () -> {});
         }
     }
 
@@ -226,7 +211,7 @@ public final class Intake {
     public void onMarker(Publisher publisher, long sequenceId, long highestSequenceId, long cost, Runnable action) {
         throttle.pass(null, () -> {
             if (open && publisher.accepting) {
-                afterReceipts(
+                unconfirmed.thenReply(
                         () -> {
                             Position last =
                                     log.ledgers().positionBefore(log.ledgers().endOffset());
@@ -248,7 +233,7 @@ public final class Intake {
 
     private void refuseNow(Publisher publisher, long sequenceId, Refusal refusal) {
         if (open && publisher.accepting) {
-            afterReceipts(() -> publisher.refuse(sequenceId, refusal), () -> {});
+            unconfirmed.thenReply(() -> publisher.refuse(sequenceId, refusal), () -> {});
             evict(publisher);
             seatNextInLine();
         }
@@ -256,21 +241,23 @@ public final class Intake {
 
     public void onAppended(List<Entry> entries) {
         long cost = 0;
+        BiConsumer<Send, Entry> confirm = this::onStored;
         for (Entry entry : entries) {
-            Unconfirmed oldest = unconfirmed.remove();
-            Publisher publisher = oldest.send.publisher();
-            repeats.onStored(oldest.send, entry.header().brokerTimeMs());
-            publisher.sent().record(entry.header().messageCount(), entry.body().readableBytes());
-            stored.record(entry.header().messageCount(), entry.body().readableBytes());
-            if (entry.header().has(EntryHeader.CHUNK)) {
-                publisher.chunks().record(1, 0);
-                hasStoredChunks = true;
-            }
-            publisher.confirm(oldest.send, entry.ledgerId(), entry.entryId());
-            oldest.followers.forEach(follower -> follower.reply.run());
-            cost += oldest.cost;
+            cost += unconfirmed.confirmOldest(entry, confirm);
         }
         giveBack(cost);
+    }
+
+    private void onStored(Send send, Entry entry) {
+        Publisher publisher = send.publisher();
+        repeats.onStored(send, entry.header().brokerTimeMs());
+        publisher.sent().record(entry.header().messageCount(), entry.body().readableBytes());
+        stored.record(entry.header().messageCount(), entry.body().readableBytes());
+        if (entry.header().has(EntryHeader.CHUNK)) {
+            publisher.chunks().record(1, 0);
+            hasStoredChunks = true;
+        }
+        publisher.confirm(send, entry.ledgerId(), entry.entryId());
     }
 
     /** Since the topic was loaded. */
@@ -292,7 +279,7 @@ public final class Intake {
         open = false;
         throttle.flush();
         evictAll(closing());
-        afterReceipts(then, then);
+        unconfirmed.thenReply(then, then);
     }
 
     /** The log confirms nothing more. Nobody knows what became of the unconfirmed sends, so their clients repeat them. */
@@ -303,10 +290,7 @@ public final class Intake {
         seated().forEach(Publisher::evict);
         publishers.clear();
         replicators.clear();
-        for (Unconfirmed send = unconfirmed.poll(); send != null; send = unconfirmed.poll()) {
-            giveBack(send.cost);
-            send.followers.forEach(follower -> follower.inDoubt.run());
-        }
+        giveBack(unconfirmed.giveUp());
     }
 
     /**
@@ -373,7 +357,7 @@ public final class Intake {
     private void confirm(Publisher publisher) {
         publisher.accepting = isSeated(publisher);
         // The client numbers its messages on from this id, so no send under its name may still be undecided.
-        afterReceipts(
+        unconfirmed.thenReply(
                 () -> {
                     if (isSeated(publisher)) {
                         publisher.confirmAttached(repeats.of(publisher.name()).onConnected(publisher.name()));
@@ -399,7 +383,7 @@ public final class Intake {
         if (seatsFor(publisher).remove(publisher.name(), publisher)) {
             repeats.of(publisher.name()).onDisconnected(publisher.name(), platform.nowMs());
         }
-        afterReceipts(then, then);
+        unconfirmed.thenReply(then, then);
     }
 
     private void evict(Publisher publisher) {
@@ -410,18 +394,6 @@ public final class Intake {
     private void evictAll(Refusal why) {
         exclusivity.dismissWaiting(why);
         seated().forEach(this::evict);
-    }
-
-    private void afterReceipts(Runnable reply, Runnable inDoubt) {
-        Unconfirmed last = unconfirmed.peekLast();
-        if (last == null) {
-            reply.run();
-        } else {
-            if (last.followers.isEmpty()) {
-                last.followers = new ArrayList<>(2);
-            }
-            last.followers.add(new Follower(reply, inDoubt));
-        }
     }
 
     private void discard(Send send) {
