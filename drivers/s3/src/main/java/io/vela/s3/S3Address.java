@@ -4,6 +4,7 @@ import io.vela.settings.Setting;
 import io.vela.settings.Settings;
 import io.vela.storage.object.BucketRefusedException;
 import io.vela.storage.object.BucketSettings;
+import io.vela.storage.object.CloudAddress;
 import io.vela.storage.object.ObjectKeys;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -32,7 +33,6 @@ record S3Address(
     private static final String DEFAULT_REGION = "us-east-1";
     private static final Pattern BUCKET = Pattern.compile("[A-Za-z0-9][\\w.-]{0,254}");
     private static final Pattern REGION = Pattern.compile("[A-Za-z0-9][\\w-]{0,62}");
-    private static final Pattern PREFIX_PART = Pattern.compile("(?!\\.\\.?$)[\\w=.-]+");
     private static final Pattern AWS_HOST = Pattern.compile(".+\\.amazonaws\\.com(\\.cn)?");
     private static final Pattern REGION_IN_HOST = Pattern.compile("[.-]([a-z]{2}(-gov)?-[a-z]+-\\d+)\\.");
     private static final Pattern TEXT = Pattern.compile("(?<scheme>s3|oss)://(?<bucket>[^/?]+)(/(?<prefix>[^?]+))?"
@@ -51,7 +51,8 @@ record S3Address(
         String region = region(choose(S3Settings.REGION, BucketSettings.REGION, aliyun, settings), settings, endpoint);
         String style = settings.get(S3Settings.ADDRESS_STYLE);
         boolean pathStyle = style.equals("auto") ? !aliyun && !isAws(endpoint) : style.equals("path");
-        return new S3Address(aliyun, bucket, prefix(settings), region, pathStyle, endpoint);
+        return new S3Address(
+                aliyun, bucket, CloudAddress.prefixIn(settings, MAX_PREFIX_BYTES), region, pathStyle, endpoint);
     }
 
     /** Null if the text is not an address of this driver. */
@@ -143,18 +144,5 @@ record S3Address(
         }
         Matcher inHost = REGION_IN_HOST.matcher(endpoint.getHost());
         return isAws(endpoint) && inHost.find() ? inHost.group(1) : DEFAULT_REGION;
-    }
-
-    private static String prefix(Settings settings) throws BucketRefusedException {
-        String prefix = settings.get(BucketSettings.KEY_PREFIX).replaceAll("^/|/$", "");
-        if (prefix.isEmpty()) {
-            return "";
-        }
-        if (prefix.length() > MAX_PREFIX_BYTES
-                || !Arrays.stream(prefix.split("/", -1)).allMatch(PREFIX_PART.asMatchPredicate())) {
-            throw new BucketRefusedException(BucketSettings.KEY_PREFIX.key() + " must be a folder such as"
-                    + " archive/vela: up to " + MAX_PREFIX_BYTES + " letters, digits and the signs / - _ = .");
-        }
-        return prefix + "/";
     }
 }

@@ -25,7 +25,7 @@ public record CloudAddress(String scheme, String bucket, String prefix, String e
     /** Takes the prefix and the endpoint from the settings. */
     public static CloudAddress of(String scheme, String bucket, Setting<String> endpoint, Settings settings)
             throws BucketRefusedException {
-        return new CloudAddress(scheme, bucket, prefixIn(settings), endpointIn(endpoint, settings));
+        return new CloudAddress(scheme, bucket, prefixIn(settings, MAX_PREFIX_BYTES), endpointIn(endpoint, settings));
     }
 
     public static CloudAddress parse(String text) throws BucketRefusedException {
@@ -66,15 +66,16 @@ public record CloudAddress(String scheme, String bucket, String prefix, String e
                 + (endpoint.isEmpty() ? "" : "?endpoint=" + endpoint);
     }
 
-    private static String prefixIn(Settings settings) throws BucketRefusedException {
+    /** Empty, or with a slash at its end. */
+    public static String prefixIn(Settings settings, int maxBytes) throws BucketRefusedException {
         String prefix = settings.get(BucketSettings.KEY_PREFIX).replaceAll("^/|/$", "");
         if (prefix.isEmpty()) {
             return "";
         }
-        if (prefix.length() > MAX_PREFIX_BYTES
+        if (prefix.length() > maxBytes
                 || !Arrays.stream(prefix.split("/", -1)).allMatch(PREFIX_PART.asMatchPredicate())) {
             throw new BucketRefusedException(BucketSettings.KEY_PREFIX.key() + " must be a folder such as"
-                    + " archive/vela: up to " + MAX_PREFIX_BYTES + " letters, digits and the signs / - _ = .");
+                    + " archive/vela: up to " + maxBytes + " letters, digits and the signs / - _ = .");
         }
         return prefix + "/";
     }
