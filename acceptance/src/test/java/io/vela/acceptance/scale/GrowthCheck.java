@@ -63,6 +63,8 @@ class GrowthCheck {
 
     @Test
     void backlog() throws Exception {
+        // The cache would fill, whatever the backlog.
+        server.set("managedLedgerCacheSizeMB=1");
         compare("backlog", 100_000, (topic, entries) -> {
             try (Pipeline pipeline = withBacklog(topic, entries)) {
                 weigh();
@@ -124,7 +126,6 @@ class GrowthCheck {
     @Test
     void segments() throws Exception {
         server.set(
-                
                 "managedLedgerOffloadDeletionLagMs=0",
                 "managedLedgerMinLedgerRolloverTimeMinutes=0",
                 "managedLedgerMaxEntriesPerLedger=" + ENTRIES_A_SEGMENT,

@@ -7,7 +7,6 @@ import io.vela.log.cursor.OffsetSet;
 import io.vela.log.entry.Entry;
 import io.vela.log.read.EntrySource;
 import java.util.BitSet;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,13 +60,20 @@ final class SharedDispatcher implements Dispatcher {
         for (long offset : outstanding.heldBy(subscriber)) {
             takeBack(offset);
         }
-        waiting.closeLineOf(subscriber);
-        waiting.reroute(this::reroute);
+        // Only its own hashes have new owners, and their entries are in its line or parked.
+        waiting.closeLineOf(subscriber, this::reroute);
+        for (int hash : waiting.parkedHashes()) {
+            Subscriber owner = freeOwnerOf(hash);
+            if (owner != null) {
+                waiting.unpark(hash, owner);
+            }
+        }
     }
 
     @Override
     public void onPermits(Subscriber subscriber) {
         turns.add(subscriber);
+        waiting.onPermits(subscriber);
     }
 
     @Override
@@ -76,7 +82,7 @@ final class SharedDispatcher implements Dispatcher {
             return;
         }
         if (waiting.size() > 0) {
-            List.copyOf(waiting.lines()).forEach(this::serve);
+            waiting.linesToServe().forEach(this::serve);
         }
         for (Subscriber next = turns.peek();
                 next != null && waiting.size() < context.config().maxWaitingEntries();
@@ -163,11 +169,7 @@ final class SharedDispatcher implements Dispatcher {
 
     @Override
     public long wantedFrom() {
-        long offset = head.offset();
-        for (Waiting.Line line : waiting.lines()) {
-            offset = Math.min(offset, line.offsets().nextPresent(0));
-        }
-        return offset;
+        return Math.min(head.offset(), waiting.firstInLine());
     }
 
     @Override
@@ -216,14 +218,14 @@ final class SharedDispatcher implements Dispatcher {
     }
 
     private void serve(Waiting.Line line) {
-        while (!line.offsets().isEmpty() && isReady(line.subscriber())) {
-            long offset = line.offsets().nextPresent(0);
+        while (!line.offsets.isEmpty() && isReady(line.subscriber)) {
+            long offset = line.offsets.nextPresent(0);
             if (isWanted(offset)) {
-                Entry entry = line.source().get(offset);
+                Entry entry = line.source.get(offset);
                 if (entry == null) {
                     return;
                 }
-                deliver(entry, Chunk.of(entry), line.subscriber(), routing.hashOf(entry));
+                deliver(entry, Chunk.of(entry), line.subscriber, routing.hashOf(entry));
             }
             waiting.take(line, offset);
         }

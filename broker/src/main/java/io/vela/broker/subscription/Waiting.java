@@ -5,9 +5,12 @@ import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongIntHashMap;
 import io.vela.log.cursor.OffsetSet;
 import io.vela.log.read.EntrySource;
-import java.util.Collection;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The entries that were read but that only one consumer may get, and cannot yet. Each stands in that consumer's line,
@@ -15,7 +18,16 @@ import java.util.Map;
  */
 final class Waiting implements AutoCloseable {
     /** Each line has its own source, so that consumers at different places do not undo each other's reads. */
-    record Line(Subscriber subscriber, OffsetSet offsets, EntrySource source) {}
+    static final class Line {
+        final Subscriber subscriber;
+        final OffsetSet offsets = new OffsetSet();
+        final EntrySource source;
+
+        Line(Subscriber subscriber, EntrySource source) {
+            this.subscriber = subscriber;
+            this.source = source;
+        }
+    }
 
     interface Router {
         void route(long offset, int hint);
@@ -38,6 +50,9 @@ final class Waiting implements AutoCloseable {
 
     private final DispatchContext context;
     private final Map<Subscriber, Line> lines = new LinkedHashMap<>(0);
+    /** The lines that may have entries and permits, so that a crowd of busy consumers costs nothing. */
+    private final Set<Line> moving = new LinkedHashSet<>(0);
+
     private final IntObjectHashMap<LongArrayList> parked = new IntObjectHashMap<>(0);
     /** The hash to route each by when owners change; {@link KeyRouting#NO_HASH} if it has to be read to tell. */
     private LongIntHashMap hints = new Hints(0);
@@ -54,8 +69,27 @@ final class Waiting implements AutoCloseable {
         return hints.containsKey(offset);
     }
 
-    Collection<Line> lines() {
-        return lines.values();
+    /** The first offset in any line, or {@link OffsetSet#NONE}. */
+    long firstInLine() {
+        long first = OffsetSet.NONE;
+        if (!hints.isEmpty()) {
+            for (Line line : lines.values()) {
+                first = Math.min(first, line.offsets.nextPresent(0));
+            }
+        }
+        return first;
+    }
+
+    /** A copy of the lines that have entries, and whose consumers have permits. */
+    List<Line> linesToServe() {
+        moving.removeIf(line -> line.offsets.isEmpty() || line.subscriber.permits() <= 0);
+        return List.copyOf(moving);
+    }
+
+    void onPermits(Subscriber subscriber) {
+        if (hasLine(subscriber)) {
+            moving.add(lineOf(subscriber));
+        }
     }
 
     boolean hasLine(Subscriber subscriber) {
@@ -65,7 +99,9 @@ final class Waiting implements AutoCloseable {
 
     void queue(Subscriber subscriber, long offset, int hint) {
         hints.put(offset, hint);
-        lineOf(subscriber).offsets.add(offset);
+        Line line = lineOf(subscriber);
+        line.offsets.add(offset);
+        moving.add(line);
     }
 
     void park(int hash, long offset, int hint) {
@@ -81,10 +117,18 @@ final class Waiting implements AutoCloseable {
     }
 
     void unpark(int hash, Subscriber owner) {
-        OffsetSet line = lineOf(owner).offsets;
+        Line line = lineOf(owner);
         for (var offset : parked.remove(hash)) {
-            line.add(offset.value);
+            line.offsets.add(offset.value);
         }
+        moving.add(line);
+    }
+
+    /** In order. */
+    int[] parkedHashes() {
+        int[] hashes = parked.keys().toArray();
+        Arrays.sort(hashes);
+        return hashes;
     }
 
     void take(Line line, long offset) {
@@ -103,11 +147,17 @@ final class Waiting implements AutoCloseable {
         }
     }
 
-    /** To be followed by {@link #reroute}. */
-    void closeLineOf(Subscriber subscriber) {
+    /** Has the entries that stood in it routed afresh. */
+    void closeLineOf(Subscriber subscriber, Router router) {
         Line line = lines.remove(subscriber);
         if (line != null) {
+            moving.remove(line);
             line.source.close();
+            for (long offset = line.offsets.nextPresent(0);
+                    offset != OffsetSet.NONE;
+                    offset = line.offsets.nextPresent(offset + 1)) {
+                router.route(offset, hints.remove(offset));
+            }
         }
     }
 
@@ -117,6 +167,6 @@ final class Waiting implements AutoCloseable {
     }
 
     private Line lineOf(Subscriber subscriber) {
-        return lines.computeIfAbsent(subscriber, unused -> new Line(subscriber, new OffsetSet(), context.newSource()));
+        return lines.computeIfAbsent(subscriber, unused -> new Line(subscriber, context.newSource()));
     }
 }
