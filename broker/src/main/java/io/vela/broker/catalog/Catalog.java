@@ -151,7 +151,7 @@ public final class Catalog implements Closeable {
     }
 
     /**
-     * Tells the listener that the policies of a namespace, or of a topic in it, may have changed. It is called on any
+     * Tells the listener that the policies of a namespace may have changed. It is called on any
      * thread, perhaps more than once, and must not block.
      */
     public void onPolicyChange(Consumer<NamespaceName> listener) {

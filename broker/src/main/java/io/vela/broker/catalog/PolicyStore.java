@@ -24,6 +24,8 @@ public final class PolicyStore {
     private final DynamicSettings settings;
     private final List<Consumer<NamespaceName>> listeners = new CopyOnWriteArrayList<>();
 
+    private final List<Consumer<TopicName>> topicListeners = new CopyOnWriteArrayList<>();
+
     /** Whom to tell when changes were missed, since a watcher may not block to list them. */
     private final Set<NamespaceName> consulted = new ConcurrentSkipListSet<>(
             Comparator.comparing(NamespaceName::tenant).thenComparing(NamespaceName::localName));
@@ -44,7 +46,18 @@ public final class PolicyStore {
             }
         };
         tables.namespaces.watch(watcher);
-        tables.topicPolicies.watch(watcher);
+        tables.topicPolicies.watch(new MetadataStore.Watcher() {
+            @Override
+            public void onChange(String key) {
+                TopicName topic = Tables.topicOf(key);
+                topicListeners.forEach(listener -> listener.accept(topic));
+            }
+
+            @Override
+            public void onResynchronise() {
+                watcher.onResynchronise();
+            }
+        });
         tables.settings.watch(new MetadataStore.Watcher() {
             @Override
             public void onChange(String key) {
@@ -71,6 +84,11 @@ public final class PolicyStore {
 
     void listen(Consumer<NamespaceName> listener) {
         listeners.add(listener);
+    }
+
+    /** Hears of changes to a topic's own policies. Those that were missed count as changes of its namespace. It must not block. */
+    public void listenToTopics(Consumer<TopicName> listener) {
+        topicListeners.add(listener);
     }
 
     public PolicyValues setOn(NamespaceName namespace) throws IOException {

@@ -115,6 +115,12 @@ final class Tables implements Closeable {
         return new NamespaceName(Keys.unescape(parts[1]), Keys.unescape(parts[2]));
     }
 
+    /** The reverse of {@link #key(Table, TopicName)}. */
+    static TopicName topicOf(String key) {
+        String[] parts = key.split("/", -1);
+        return new TopicName(Domain.parse(Keys.unescape(parts[3])), namespaceOf(key), Keys.unescape(parts[4]));
+    }
+
     private static String parentKey(Table<?> table, NamespaceName namespace, Domain domain) {
         return table.key(namespace.tenant(), namespace.localName(), domain.scheme());
     }

@@ -1,6 +1,7 @@
 package io.vela.broker.topic;
 
 import io.vela.broker.catalog.Catalog;
+import io.vela.broker.catalog.PartitionedTopic;
 import io.vela.broker.naming.NamespaceName;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.refusal.Refusal;
@@ -67,6 +68,25 @@ final class Sweeper {
                         attempt(namespace, () -> visitAll(namespace, true));
                     }));
         }
+    }
+
+    /** The same for a topic whose own policies changed. */
+    void wakeWithPartitions(TopicName topic) {
+        timers.schedule(
+                MIN_WAKE_DELAY_MS,
+                () -> worker.start(() -> attempt(topic, () -> {
+                    int partitions = services.catalog()
+                            .partitionedTopics()
+                            .find(topic)
+                            .map(PartitionedTopic::plannedPartitions)
+                            .orElse(0);
+                    if (partitions == 0) {
+                        visit(topic, true);
+                    }
+                    for (int index = 0; index < partitions; index++) {
+                        visit(topic.partition(index), true);
+                    }
+                })));
     }
 
     void sweepSoon() {

@@ -5,7 +5,6 @@ import io.vela.broker.catalog.NameLocks;
 import io.vela.broker.cluster.Ownership;
 import io.vela.broker.cluster.Reach;
 import io.vela.broker.naming.CoordinatorNames;
-import io.vela.broker.naming.NamespaceName;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.policy.BucketPolicies;
 import io.vela.broker.refusal.Refusal;
@@ -30,9 +29,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -67,7 +65,7 @@ public final class Topics {
     private final Map<Opening, CompletableFuture<Topic>> openings = new ConcurrentHashMap<>();
 
     private final AtomicInteger nextLoop = new AtomicInteger();
-    private final AtomicLong policyChanges = new AtomicLong();
+    private final PolicyChanges policyChanges;
     private volatile boolean closed;
 
     public Topics(
@@ -100,7 +98,7 @@ public final class Topics {
         this.sweeper = new Sweeper(
                 services, eventLoops.get(0), loaded::containsKey, reach.everywhere(Waker.class, this::load));
         this.idle = new IdleTopics(name -> loaders.start(() -> delete(name, false)));
-        catalog.onPolicyChange(this::onPolicyChange);
+        this.policyChanges = new PolicyChanges(catalog, this::loadedWhere, sweeper);
     }
 
     /** Starts looking after the topics that nobody loads. */
@@ -206,7 +204,7 @@ public final class Topics {
     }
 
     List<Topic> allLoaded() {
-        return sorted(loaded.values().stream()).toList();
+        return loadedWhere(any -> true);
     }
 
     TopicServices services() {
@@ -405,7 +403,7 @@ public final class Topics {
     }
 
     private Topic start(TopicName name, LogStore.Claim claim) throws IOException {
-        long changesBefore = policyChanges.get();
+        long changesBefore = policyChanges.count();
 
         TopicLoop home = loops.get(Math.floorMod(nextLoop.getAndIncrement(), loops.size()));
         Recovered recovered = Recovered.from(claim, services, name, home);
@@ -436,7 +434,7 @@ public final class Topics {
         topic.checkOpen();
         loaded.put(topic.name(), topic);
         idle.follow(topic);
-        if (policyChanges.get() != changesBefore) {
+        if (policyChanges.count() != changesBefore) {
             topic.onPoliciesChanged();
         }
         return topic;
@@ -478,17 +476,13 @@ public final class Topics {
         }
     }
 
-    private void onPolicyChange(NamespaceName namespace) {
-        policyChanges.incrementAndGet();
-        sorted(loaded.values().stream().filter(topic -> topic.name().namespace().equals(namespace)))
-                .forEach(topic -> topic.loop().execute(topic::onPoliciesChanged));
-        sweeper.wakeAll(namespace);
-    }
-
     /** The map's own order differs from run to run, which a simulation must not. */
-    private static Stream<Topic> sorted(Stream<Topic> topics) {
-        return topics.sorted(Comparator.comparing((Topic topic) -> topic.name().localName())
-                .thenComparing(topic -> topic.name().toString()));
+    private List<Topic> loadedWhere(Predicate<TopicName> wanted) {
+        return loaded.values().stream()
+                .filter(topic -> wanted.test(topic.name()))
+                .sorted(Comparator.comparing((Topic topic) -> topic.name().localName())
+                        .thenComparing(topic -> topic.name().toString()))
+                .toList();
     }
 
     private static void logUnlessRefusal(TopicName name, Throwable failure) {

@@ -173,6 +173,17 @@ class CatalogTest {
     }
 
     @Test
+    void aTopicsOwnPolicyConcernsNoOtherTopic() throws IOException {
+        TopicName topic = TopicName.parse("a b%c");
+        catalog.partitionedTopics().create(topic, 2, Map.of());
+        List<Object> told = new ArrayList<>();
+        catalog.onPolicyChange(told::add);
+        catalog.policies().listenToTopics(told::add);
+        catalog.policies().change(topic, set -> set.with(RETENTION, FOR_EVER));
+        assertThat(told).containsExactly(topic);
+    }
+
+    @Test
     void neverGuessesAPolicyThatItCannotRead() throws IOException {
         metadata.faults().next(Operation.GET, key -> key.startsWith("topic-policies"), Fault.FAIL_BEFORE);
         assertThatThrownBy(() -> catalog.policiesOf(TOPIC)).isInstanceOf(IOException.class);
