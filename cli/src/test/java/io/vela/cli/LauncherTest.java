@@ -187,12 +187,12 @@ class LauncherTest {
     @Test
     void theUsersOptionsReplaceTheHeapAndCollector() throws Exception {
         assertThat(run("standalone").out())
-                .contains("-XX:+UseG1GC", "-Xms64m")
+                .contains("-XX:+UseG1GC", "-Xms32m")
                 .doesNotContain("-XX:TieredStopAtLevel=1");
         environment.put("VELA_OPTS", "-XX:+UseZGC  -Xmx48m\n-Dx=*");
         assertThat(run("standalone").out())
                 .containsSequence("-XX:+UseZGC", "-Xmx48m", "-Dx=*", "-cp")
-                .doesNotContain("-XX:+UseG1GC", "-Xms64m");
+                .doesNotContain("-XX:+UseG1GC", "-Xms32m");
     }
 
     @ParameterizedTest
@@ -209,7 +209,7 @@ class LauncherTest {
         assertThat(run("standalone").out())
                 .contains("variable a key", "input typed", "folder " + temporary)
                 .containsSequence("-Da=1", "-Xmx48m", "-Daws.accessKeyId=id", "-Da=2", "-cp")
-                .doesNotContain("noise", "-Xms64m");
+                .doesNotContain("noise", "-Xms32m");
 
         write(root.resolve("conf/pulsar_env.sh"), "SECRET=hunter2(" + lineEnd);
         assertThat(run("standalone").failure())
