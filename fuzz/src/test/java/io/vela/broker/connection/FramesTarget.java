@@ -15,6 +15,7 @@ import io.vela.broker.replication.Remote;
 import io.vela.broker.wire.Budget;
 import io.vela.broker.wire.FrameDecoder;
 import io.vela.broker.wire.MessageBody;
+import io.vela.broker.wire.ProtocolViolation;
 import io.vela.broker.wire.Transport;
 import io.vela.fuzz.Findings;
 import io.vela.fuzz.Inputs;
@@ -31,6 +32,7 @@ import io.vela.testkit.MemoryMetadataStore;
 import io.vela.testkit.SimulatedPlatform;
 import io.vela.testkit.Simulation;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -48,11 +50,15 @@ public final class FramesTarget implements Target {
     private enum Kind {
         CONVERSATION,
         STREAM,
-        BATCH
+        BATCH,
+        /** With no broker behind the parsers, which is a thousand times quicker. */
+        PARSERS
     }
 
     /** Small and odd, so that lengths and frames span reads. */
     private static final int STREAM_READ_BYTES = 23;
+
+    private static final int MAX_FRAME_BYTES = 1 << 16;
 
     private static final Cluster CLUSTER = Cluster.plain("pulsar://127.0.0.1:1", "http://127.0.0.1:2");
     private static final Settings SETTINGS =
@@ -64,6 +70,11 @@ public final class FramesTarget implements Target {
         Conversations.all().forEach(each -> inputs.add(Inputs.of(Kind.CONVERSATION.ordinal(), each)));
         byte[][] frames = Conversations.framesOf(Conversations.oneMessage("t")).toArray(byte[][]::new);
         inputs.add(Inputs.of(Kind.STREAM.ordinal(), ByteBufUtil.getBytes(Unpooled.wrappedBuffer(frames))));
+        for (byte[] conversation : Conversations.all()) {
+            for (byte[] frame : Conversations.framesOf(conversation)) {
+                inputs.add(Inputs.of(Kind.PARSERS.ordinal(), frame));
+            }
+        }
         for (CompressionType compression : CompressionType.values()) {
             inputs.add(Inputs.of(Kind.BATCH.ordinal(), Conversations.batch(compression)));
         }
@@ -76,8 +87,53 @@ public final class FramesTarget implements Target {
         return switch (Kind.values()[Inputs.kind(input, Kind.values().length)]) {
             case CONVERSATION -> serve(Conversations.framesOf(content), Integer.MAX_VALUE);
             case STREAM -> serve(List.of(content), STREAM_READ_BYTES);
+            case PARSERS -> parse(content);
             case BATCH -> hasMetadata(Conversations.bodyOf(content)) && Payloads.open(Conversations.bodyOf(content));
         };
+    }
+
+    /** However the bytes are split into reads, the frames are the same. */
+    private static boolean parse(byte[] stream) {
+        List<byte[]> frames = framesIn(stream, Integer.MAX_VALUE);
+        Findings.require(
+                Arrays.deepEquals(
+                        frames.toArray(), framesIn(stream, STREAM_READ_BYTES).toArray()),
+                "The frames depend on the reads");
+        boolean accepted = !frames.isEmpty();
+        for (byte[] bytes : frames) {
+            ByteBuf frame = Unpooled.wrappedBuffer(bytes);
+            BaseCommand command = new BaseCommand();
+            try {
+                command.parseFrom(
+                        frame.readSlice(frame.readInt()), ByteBuffer.wrap(bytes).getInt());
+            } catch (RuntimeException | StackOverflowError costsTheConnection) {
+                return false;
+            }
+            if (frame.isReadable()) {
+                accepted &= hasMetadata(frame) && Payloads.open(frame);
+            }
+        }
+        return accepted;
+    }
+
+    private static List<byte[]> framesIn(byte[] stream, int readBytes) {
+        UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true, true);
+        List<byte[]> frames = new ArrayList<>();
+        FrameDecoder decoder = new FrameDecoder(
+                allocator,
+                MAX_FRAME_BYTES,
+                new Budget(Long.MAX_VALUE),
+                frame -> frames.add(ByteBufUtil.getBytes(frame)));
+        try {
+            for (int start = 0; start < stream.length; start += Math.min(readBytes, stream.length)) {
+                decoder.decode(Unpooled.wrappedBuffer(stream, start, Math.min(readBytes, stream.length - start)));
+            }
+        } catch (ProtocolViolation costsTheConnection) { // The frames before it still count.
+        } finally {
+            decoder.release();
+        }
+        Findings.requireNoLeak(allocator);
+        return frames;
     }
 
     private static boolean hasMetadata(ByteBuf body) {
