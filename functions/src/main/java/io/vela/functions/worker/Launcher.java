@@ -7,7 +7,6 @@ import io.vela.functions.code.PackageFile;
 import io.vela.functions.code.Packages;
 import io.vela.functions.config.Config;
 import io.vela.functions.instance.Instance;
-import io.vela.functions.instance.LogFile;
 import io.vela.functions.instance.Program;
 import io.vela.functions.instance.Runtimes;
 import io.vela.functions.setup.BrokerAccess;
@@ -42,7 +41,6 @@ public record Launcher(
         States states,
         Path folder) {
     private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
-    private static final long LOG_BYTES = 16 << 20;
 
     /**
      * @param cleared completes once the instance has ended, and what it used is let go
@@ -66,20 +64,14 @@ public record Launcher(
                     return program;
                 },
                 state.log(),
-                logOf(folder, name, index));
+                logs().open(deployment, index));
         CompletableFuture<?> cleared = instance.ended().thenRun(() -> clear(state, own));
         instance.start();
         return new Launched(instance, cleared, serviceUrl::get);
     }
 
-    static LogFile logOf(Path folder, DeploymentName name, int index) {
-        return new LogFile(
-                folder.resolve("logs")
-                        .resolve(plain(name.namespace().tenant()))
-                        .resolve(plain(name.namespace().localName()))
-                        .resolve(plain(name.localName()))
-                        .resolve(plain(name.localName()) + "-" + index + ".log"),
-                LOG_BYTES);
+    InstanceLogs logs() {
+        return new InstanceLogs(folder);
     }
 
     /** Deletes the folders that a killed worker has left of deployments that are gone since. */
@@ -121,10 +113,5 @@ public record Launcher(
 
     private Path instancesFolder() {
         return folder.resolve("instances");
-    }
-
-    /** A name may be {@code ..}, and has no other character that a path cares about. */
-    private static String plain(String name) {
-        return name.replaceFirst("^\\.", "%2E");
     }
 }

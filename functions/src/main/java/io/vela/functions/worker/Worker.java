@@ -254,11 +254,8 @@ public final class Worker implements Closeable {
         for (Map.Entry<Slot, Held> each : held.entrySet()) {
             Board.Posted post = new Board.Posted(
                     each.getValue().launched.instance().status(id),
-                    Launcher.logOf(
-                                    launcher.folder(),
-                                    each.getValue().duty.deployment.name(),
-                                    each.getKey().index())
-                            .tail(POSTED_LOG_BYTES));
+                    launcher.logs()
+                            .tail(each.getValue().duty.deployment, each.getKey().index(), POSTED_LOG_BYTES));
             if (each.getValue().lease.isHeld() && !post.equals(posted.get(each.getKey()))) {
                 board.post(each.getKey(), post);
                 posted.put(each.getKey(), post);

@@ -134,8 +134,7 @@ public final class Workshop implements Closeable {
         if (holder.isPresent() && (own == null || !own.id().equals(holder.get()))) {
             return board.postOf(slot, holder.get()).map(Board.Posted::log).orElse("");
         }
-        return Launcher.logOf(dataFolder.resolve("functions"), deployment.name(), index)
-                .tail(LOG_BYTES);
+        return new InstanceLogs(dataFolder.resolve("functions")).tail(deployment, index, LOG_BYTES);
     }
 
     public Platform platform() {
