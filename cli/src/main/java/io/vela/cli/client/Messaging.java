@@ -117,6 +117,12 @@ public abstract class Messaging {
         }
         String description = Tls.explain(cause);
         Matcher fromServer = SERVER_REASON.matcher(description);
-        return fromServer.find() ? fromServer.group(1) : description;
+        if (fromServer.find()) {
+            return fromServer.group(1);
+        }
+        // The protocol has one error for both, and the client gives pending sends its own text for it.
+        return cause instanceof PulsarClientException.ProducerBlockedQuotaExceededException
+                ? "the server's disk is full, or the topic's backlog quota is exceeded"
+                : description;
     }
 }
