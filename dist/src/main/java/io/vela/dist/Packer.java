@@ -41,6 +41,7 @@ public final class Packer {
             addFolder(tarball, "bin", "*", Tarball.PROGRAM);
             addFolder(tarball, "conf", "*.conf", Tarball.DATA);
             addFolder(tarball, "docs", "*.{md,png}", Tarball.DATA);
+            addFolder(tarball, "monitoring", "*.{yml,json}", Tarball.DATA);
             tarball.add("conf/vela@.service", root.resolve("deploy/systemd/vela@.service"), Tarball.DATA);
             tarball.add("README.md", root.resolve("README.md"), Tarball.DATA);
             tarball.add("LICENSE", root.resolve("LICENSE"), Tarball.DATA);

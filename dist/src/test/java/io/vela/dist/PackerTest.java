@@ -29,6 +29,7 @@ class PackerTest {
                 "conf/standalone.conf",
                 "conf/pulsar_env.sh",
                 "docs/install.md",
+                "monitoring/alerts.yml",
                 "README.md",
                 "LICENSE",
                 "deploy/systemd/vela@.service",
@@ -59,6 +60,7 @@ class PackerTest {
 
         assertThat(top.resolve("bin/vela")).isExecutable();
         assertThat(top.resolve("conf/standalone.conf")).exists();
+        assertThat(top.resolve("monitoring/alerts.yml")).exists();
         assertThat(top.resolve("conf/pulsar_env.sh")).doesNotExist();
         assertThat(top.resolve("lib/cli.jars")).hasContent("vela-cli.jar\norg.a-core-1.jar");
         assertThat(top.resolve("lib/cluster.jars")).hasContent("vela-cluster.jar\norg.b-core-1.jar\norg.a-core-1.jar");
