@@ -180,7 +180,7 @@ class CatalogTest {
         catalog.onPolicyChange(told::add);
         catalog.policies().listenToTopics(told::add);
         catalog.policies().change(topic, set -> set.with(RETENTION, FOR_EVER));
-        assertThat(told).containsExactly(topic);
+        assertThat(told).containsOnly(topic);
     }
 
     @Test

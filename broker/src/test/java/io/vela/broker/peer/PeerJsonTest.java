@@ -131,6 +131,7 @@ class PeerJsonTest {
             case "long", "Long" -> Long.MAX_VALUE - ++lastNumber;
             case "double" -> ++lastNumber / 7.0;
             case "int[]" -> new int[] {1, 2};
+            case "byte[]" -> new byte[] {0, -1, 2};
             case "String" -> TEXT;
             case "String[]" -> new String[] {TEXT};
             case "Object" -> Map.of("ledgers", List.of(Map.of("size", Long.MAX_VALUE, "isOffloaded", true)));
