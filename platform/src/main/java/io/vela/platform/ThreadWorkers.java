@@ -1,12 +1,12 @@
 package io.vela.platform;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,6 +18,7 @@ final class ThreadWorkers implements Workers {
     private final String name;
     private final Platform platform;
     private final ThreadPoolExecutor pool;
+    private final AtomicInteger started = new AtomicInteger();
 
     ThreadWorkers(String name, int threads, Platform platform) {
         this.name = name;
@@ -28,8 +29,15 @@ final class ThreadWorkers implements Workers {
                 IDLE_SECONDS,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(MAX_QUEUED_JOBS),
-                new DefaultThreadFactory("vela-" + name, true));
+                this::newThread);
         pool.allowCoreThreadTimeOut(true);
+    }
+
+    /** Not one of Netty's, each of which gets a cache of buffers that takes 80 KB of heap even when it is empty. */
+    private Thread newThread(Runnable body) {
+        Thread thread = new Thread(body, "vela-" + name + "-" + started.incrementAndGet());
+        thread.setDaemon(true);
+        return thread;
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.vela.platform;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.netty.buffer.PooledByteBufAllocator;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +29,21 @@ class SystemPlatformTest {
                         throw unchecked;
                     })))
                     .isSameAs(unchecked);
+        }
+    }
+
+    @Test
+    void aWorkerGetsNoCacheOfBuffers() throws IOException {
+        PooledByteBufAllocator allocator = new PooledByteBufAllocator(true);
+        try (Workers workers = platform.newWorkers("test", 1)) {
+            Job<Integer> allocationsAfterARelease = () -> {
+                allocator.directBuffer(100).release();
+                return allocator.metric().directArenas().stream()
+                        .mapToInt(arena -> (int) arena.numActiveAllocations())
+                        .sum();
+            };
+            assertThat(platform.await(workers.submit(allocationsAfterARelease), PATIENCE_MS, "a job"))
+                    .isZero();
         }
     }
 

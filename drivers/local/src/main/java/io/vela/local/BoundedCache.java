@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,10 @@ final class BoundedCache<K, V> {
             bytes -= bytesOf.applyAsInt(oldest.next());
             oldest.remove();
         }
+    }
+
+    synchronized void removeIf(Predicate<K> unwanted) {
+        leastRecentFirst.keySet().stream().filter(unwanted).toList().forEach(this::remove);
     }
 
     synchronized void remove(K key) {

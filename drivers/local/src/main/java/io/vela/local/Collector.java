@@ -187,6 +187,7 @@ final class Collector implements AutoCloseable {
         }
         try {
             folder.manifest().save();
+            folder.indexes().forgetRetired();
             folder.openFiles().closeUnwanted();
             for (; !retired.isEmpty(); retired.remove()) {
                 folder.disk().delete(retired.element().path());

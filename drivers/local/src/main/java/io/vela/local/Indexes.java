@@ -42,6 +42,11 @@ final class Indexes {
         return footers.load(file, () -> openFiles.use(file, in -> Footer.read(in, file)));
     }
 
+    void forgetRetired() {
+        footers.removeIf(LogFile::isRetired);
+        pages.removeIf(page -> page.file().isRetired());
+    }
+
     /** Reads past the cache, for a pass over a whole file. */
     List<Run> read(LogFile file, Footer.Page page) throws IOException {
         return openFiles.use(file, in -> page.read(in, file));
