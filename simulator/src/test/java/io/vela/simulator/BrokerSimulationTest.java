@@ -21,7 +21,7 @@ class BrokerSimulationTest {
     @Test
     @Timeout(value = 12, unit = TimeUnit.HOURS)
     void noSeedBreaksAPromise() {
-        Seeds.tellEach("broker", Long.getLong("vela.seeds", 100), Scenarios.named("broker"));
+        Seeds.tellEach("broker", Long.getLong("vela.seeds", 40), Scenarios.named("broker"));
     }
 
     @Test

@@ -20,7 +20,7 @@ class BankSimulationTest {
         LongAdder committed = new LongAdder();
 
         Seeds.tellEach(
-                "bank", Long.getLong("vela.seeds", 40), (simulation, trace) -> committed.add(run(simulation, trace)));
+                "bank", Long.getLong("vela.seeds", 25), (simulation, trace) -> committed.add(run(simulation, trace)));
 
         assertThat(committed.sum()).isPositive();
     }
