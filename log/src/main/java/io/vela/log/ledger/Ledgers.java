@@ -28,6 +28,7 @@ public final class Ledgers {
     public static final long NOT_STORED = -1;
 
     private List<SealedLedger> sealed = List.of();
+    private List<SealedLedger> listed = List.of();
     private CurrentLedger current;
     private LedgerSummary open;
     private Set<Long> hiddenIds = Set.of();
@@ -51,7 +52,8 @@ public final class Ledgers {
             open = Summaries.empty(root.current());
         }
         current = root.current();
-        sealed = root.ledgers();
+        listed = root.ledgers();
+        sealed = listed;
         compactedBelow = root.view().horizon();
         Set<Long> stillListed = hiddenIds.isEmpty()
                 ? hiddenIds
@@ -151,6 +153,16 @@ public final class Ledgers {
     /** Immutable, oldest first. */
     public List<SealedLedger> sealed() {
         return sealed;
+    }
+
+    /** Where the first ledger starts that passes the test, counting hidden ones, which a crash would bring back. */
+    public long startOfListed(Predicate<SealedLedger> test) {
+        return listed.stream()
+                .filter(test)
+                .map(SealedLedger::summary)
+                .findFirst()
+                .orElse(open)
+                .firstOffset();
     }
 
     public CurrentLedger current() {

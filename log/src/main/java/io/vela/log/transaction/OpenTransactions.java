@@ -140,14 +140,9 @@ public final class OpenTransactions implements Projection {
     public void onCheckpointed() {
         state.forgetSettlements();
         OffsetSet aborted = state.aborted();
-        aborted.removeBelow(ledgers.startOffset());
+        aborted.removeBelow(ledgers.startOfListed(any -> true));
         if (aborted.size() > MAX_REMEMBERED_ABORTS) {
-            aborted.removeBelow(ledgers.sealed().stream()
-                    .filter(SealedLedger::isHot)
-                    .map(SealedLedger::summary)
-                    .findFirst()
-                    .orElse(ledgers.open())
-                    .firstOffset());
+            aborted.removeBelow(ledgers.startOfListed(SealedLedger::isHot));
         }
     }
 

@@ -99,6 +99,25 @@ class OpenTransactionsTest {
         }
     }
 
+    @Test
+    void anAbortIsRememberedUntilItsLedgerHasLeftTheRoot() throws IOException {
+        try (LogRig rig = LogRig.withSmallLedgers()) {
+            append(rig, FIRST);
+            rig.onLoop(() -> rig.log.transactions().end(FIRST, false));
+            rig.append(15);
+
+            // The first two steps of a trim.
+            Ledgers ledgers = rig.log.ledgers();
+            rig.await(() -> {
+                ledgers.hide(Set.of(ledgers.sealed().get(0).summary().id()));
+                return rig.log.checkpoint().thenApply(durable -> true);
+            });
+            rig.crashAndReopen();
+
+            assertThat(rig.log.ledgers().nextStored(0)).isEqualTo(1);
+        }
+    }
+
     private static void append(LogRig rig, TransactionId transaction) throws IOException {
         rig.onLoop(() -> {
             rig.log.append(
