@@ -26,6 +26,14 @@ record DispatchContext(
     }
 
     EntrySource newSource() {
-        return log.newReader(config.readLimits(), resume);
+        return newSource(() -> {});
+    }
+
+    /** @param onFetched runs before the subscription dispatches again */
+    EntrySource newSource(Runnable onFetched) {
+        return log.newReader(config.readLimits(), () -> {
+            onFetched.run();
+            resume.run();
+        });
     }
 }

@@ -73,7 +73,7 @@ final class SharedDispatcher implements Dispatcher {
     @Override
     public void onPermits(Subscriber subscriber) {
         turns.add(subscriber);
-        waiting.onPermits(subscriber);
+        waiting.wake(subscriber);
     }
 
     @Override
@@ -221,7 +221,7 @@ final class SharedDispatcher implements Dispatcher {
         while (!line.offsets.isEmpty() && isReady(line.subscriber)) {
             long offset = line.offsets.nextPresent(0);
             if (isWanted(offset)) {
-                Entry entry = line.source.get(offset);
+                Entry entry = waiting.entryOf(line, offset);
                 if (entry == null) {
                     return;
                 }

@@ -4,6 +4,7 @@ import com.carrotsearch.hppc.IntObjectHashMap;
 import com.carrotsearch.hppc.LongArrayList;
 import com.carrotsearch.hppc.LongIntHashMap;
 import io.vela.log.cursor.OffsetSet;
+import io.vela.log.entry.Entry;
 import io.vela.log.read.EntrySource;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -11,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The entries that were read but that only one consumer may get, and cannot yet. Each stands in that consumer's line,
@@ -21,7 +23,7 @@ final class Waiting implements AutoCloseable {
     static final class Line {
         final Subscriber subscriber;
         final OffsetSet offsets = new OffsetSet();
-        final EntrySource source;
+        private final EntrySource source;
 
         Line(Subscriber subscriber, EntrySource source) {
             this.subscriber = subscriber;
@@ -50,7 +52,7 @@ final class Waiting implements AutoCloseable {
 
     private final DispatchContext context;
     private final Map<Subscriber, Line> lines = new LinkedHashMap<>(0);
-    /** The lines that may have entries and permits, so that a crowd of busy consumers costs nothing. */
+    /** The lines that may have entries in memory and permits, so that a crowd of busy consumers costs nothing. */
     private final Set<Line> moving = new LinkedHashSet<>(0);
 
     private final IntObjectHashMap<LongArrayList> parked = new IntObjectHashMap<>(0);
@@ -86,7 +88,8 @@ final class Waiting implements AutoCloseable {
         return List.copyOf(moving);
     }
 
-    void onPermits(Subscriber subscriber) {
+    /** Has its line served again, now that it has permits or entries to give. */
+    void wake(Subscriber subscriber) {
         if (hasLine(subscriber)) {
             moving.add(lineOf(subscriber));
         }
@@ -131,6 +134,16 @@ final class Waiting implements AutoCloseable {
         return hashes;
     }
 
+    /** Null if it has to be fetched. The line is not served until then. */
+    @Nullable
+    Entry entryOf(Line line, long offset) {
+        Entry entry = line.source.get(offset, line.offsets);
+        if (entry == null) {
+            moving.remove(line);
+        }
+        return entry;
+    }
+
     void take(Line line, long offset) {
         line.offsets.remove(offset);
         hints.remove(offset);
@@ -167,6 +180,7 @@ final class Waiting implements AutoCloseable {
     }
 
     private Line lineOf(Subscriber subscriber) {
-        return lines.computeIfAbsent(subscriber, unused -> new Line(subscriber, context.newSource()));
+        return lines.computeIfAbsent(
+                subscriber, unused -> new Line(subscriber, context.newSource(() -> wake(subscriber))));
     }
 }

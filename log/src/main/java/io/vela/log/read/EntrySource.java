@@ -1,5 +1,6 @@
 package io.vela.log.read;
 
+import io.vela.log.cursor.OffsetSet;
 import io.vela.log.entry.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,11 @@ public interface EntrySource extends AutoCloseable {
      */
     @Nullable
     Entry get(long offset);
+
+    /** As {@link #get(long)}, for a caller that will ask only for these offsets, so that a fetch need not go past them. */
+    default @Nullable Entry get(long offset, OffsetSet wanted) {
+        return get(offset);
+    }
 
     @Override
     void close();

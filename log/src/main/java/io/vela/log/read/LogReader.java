@@ -1,5 +1,6 @@
 package io.vela.log.read;
 
+import io.vela.log.cursor.OffsetSet;
 import io.vela.log.entry.Entry;
 import io.vela.log.ledger.LedgerSource;
 import io.vela.log.ledger.Ledgers;
@@ -67,12 +68,22 @@ public final class LogReader implements EntrySource {
 
     @Override
     public @Nullable Entry get(long offset) {
-        Entry entry = tail.get(offset);
-        if (entry == null) {
-            entry = fetched.get(offset);
+        Entry entry = inMemory(offset);
+        if (entry == null && mayFetch()) {
+            fetch(offset, limits.maxEntries);
         }
-        if (entry == null && !fetching && !isOver()) {
-            fetch(offset);
+        return entry;
+    }
+
+    @Override
+    public @Nullable Entry get(long offset, OffsetSet wanted) {
+        Entry entry = inMemory(offset);
+        if (entry == null && mayFetch()) {
+            long last = offset;
+            for (long next = offset; next - offset < limits.maxEntries; next = wanted.nextPresent(next + 1)) {
+                last = next;
+            }
+            fetch(offset, (int) (last - offset + 1));
         }
         return entry;
     }
@@ -86,12 +97,21 @@ public final class LogReader implements EntrySource {
         }
     }
 
-    private void fetch(long offset) {
+    private @Nullable Entry inMemory(long offset) {
+        Entry entry = tail.get(offset);
+        return entry == null ? fetched.get(offset) : entry;
+    }
+
+    private boolean mayFetch() {
+        return !fetching && !isOver();
+    }
+
+    private void fetch(long offset, int maxEntries) {
         fetching = true;
         fetched.clear();
         LedgerSource source = ledgers.sourceOf(offset);
         CompletableFuture<List<Entry>> read = (triesOtherCopy ? source.otherCopyFirst() : source)
-                .read(tenure.services(), coldReader, offset, limits.maxEntries, limits.maxBytes);
+                .read(tenure.services(), coldReader, offset, maxEntries, limits.maxBytes);
         tenure.loop().when(withDeadline(read), this::onFetched, failure -> onFailed(source.ledger(), offset, failure));
     }
 

@@ -7,9 +7,12 @@ import io.netty.buffer.Unpooled;
 import io.vela.log.chore.LogPolicy;
 import io.vela.log.cursor.Cursor;
 import io.vela.log.cursor.CursorChange;
+import io.vela.log.cursor.OffsetSet;
 import io.vela.log.entry.Position;
 import io.vela.log.ledger.Ledgers;
 import io.vela.log.ledger.NewEntry;
+import io.vela.log.read.EntrySource;
+import io.vela.log.read.LogReader;
 import io.vela.log.root.SealedLedger;
 import io.vela.platform.DeadlineException;
 import io.vela.storage.ledger.FencedException;
@@ -50,6 +53,21 @@ class TopicLogTest {
         rig.ledgerStore.faults().heal();
         rig.simulation.runUntilIdle();
         assertThat(rig.ledgerStore.unreleasedBuffers()).isZero();
+    }
+
+    @Test
+    void aFetchEndsWithTheLastEntryThatIsWanted() throws IOException {
+        rig.append(9);
+        OffsetSet wanted = new OffsetSet();
+        LongStream.of(1, 3, 8).forEach(wanted::add);
+        try (EntrySource source = rig.log.newReader(new LogReader.Limits(7, 1 << 20), () -> {})) {
+            assertThat(rig.onLoop(() -> source.get(1, wanted) == null)).isTrue();
+            rig.simulation.runUntilIdle();
+
+            assertThat(rig.onLoop(() -> source.get(3, wanted) == null)).isFalse();
+            assertThat(rig.onLoop(() -> source.get(4) == null)).isTrue();
+            rig.simulation.runUntilIdle();
+        }
     }
 
     @Test
