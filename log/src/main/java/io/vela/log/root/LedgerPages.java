@@ -115,7 +115,13 @@ final class LedgerPages {
 
     static void readLedgers(FieldReader in, List<SealedLedger> into) throws DamagedDataException {
         for (int left = in.count(); left > 0; left--) {
-            into.add(SealedLedger.readFrom(in));
+            SealedLedger ledger = SealedLedger.readFrom(in);
+            if (!into.isEmpty()
+                    && ledger.summary().id()
+                            <= into.get(into.size() - 1).summary().id()) {
+                throw in.damage("its ledgers are out of order");
+            }
+            into.add(ledger);
         }
     }
 }

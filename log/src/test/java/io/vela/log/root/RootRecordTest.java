@@ -52,6 +52,15 @@ class RootRecordTest {
         assertThatThrownBy(() -> RootRecord.decode(hollow, "key")).hasMessageContaining("lacks its identity");
     }
 
+    @Test
+    void ledgersOutOfOrderAreDamage() {
+        SealedLedger ledger = new SealedLedger(new LedgerSummary(7, 0, 1, 1, 0, 1, 0, 0, 0), 1, null);
+        Root root = Root.initial("i", 8, Map.of()).changed(draft -> draft.ledgers.addAll(List.of(ledger, ledger)));
+        assertThatThrownBy(() -> RootRecord.decode(new RootRecord(root, List.of(), 1).encode(), "key"))
+                .isInstanceOf(DamagedDataException.class)
+                .hasMessageContaining("out of order");
+    }
+
     private static RootRecord randomRecord(Random random, String text) {
         LongSupplier number = () -> random.nextLong() >>> (1 + random.nextInt(63));
         Root root = Root.initial("i" + text, number.getAsLong(), Map.of(text, text))
@@ -68,11 +77,12 @@ class RootRecordTest {
                     draft.origin = random.nextBoolean()
                             ? null
                             : new Origin(new ObjectName(text, "f/"), random.nextBoolean(), number.getAsLong());
+                    long id = -1;
                     for (int left = random.nextInt(4); left > 0; left--) {
                         draft.reachBucket(text + left, new BucketOptions(Map.of("key", text, "k" + text, "")));
                         long[] n = LongStream.generate(number).limit(9).toArray();
-                        LedgerSummary summary =
-                                new LedgerSummary(n[0], n[1], left, n[2], n[3], n[4], n[5], n[6], -n[7]);
+                        id += 1 + n[0] / 4;
+                        LedgerSummary summary = new LedgerSummary(id, n[1], left, n[2], n[3], n[4], n[5], n[6], -n[7]);
                         SealedLedger ledger = new SealedLedger(summary, n[8], null);
                         ColdCopy cold = new ColdCopy(
                                 new ObjectName("bucket", text), Math.max(n[1], left), left, n[2], random.nextLong());
