@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeMap;
+import org.roaringbitmap.ContainerPointer;
 import org.roaringbitmap.RoaringBitmap;
 
 /** A compact set of entry offsets, with no limit on their number or spread. */
@@ -188,7 +189,7 @@ public final class OffsetSet {
             } catch (IOException | RuntimeException e) {
                 throw in.damage("a bitmap cannot be read: " + e);
             }
-            if (bits.isEmpty() || !bits.validate() || Integer.compareUnsigned(bits.last(), SPAN) >= 0) {
+            if (bits.isEmpty() || !isSound(bits) || Integer.compareUnsigned(bits.last(), SPAN) >= 0) {
                 throw in.damage("a bitmap is out of its range");
             }
             if (high < 0 || high >= high(NONE)) {
@@ -197,6 +198,19 @@ public final class OffsetSet {
             set.spans.put(high, bits);
         }
         return set;
+    }
+
+    /** Roaring's own check lets a run go past the end of its container. */
+    private static boolean isSound(RoaringBitmap bits) {
+        if (!bits.validate()) {
+            return false;
+        }
+        for (ContainerPointer each = bits.getContainerPointer(); each.getContainer() != null; each.advance()) {
+            if (each.getContainer().isEmpty() || each.getContainer().last() > Character.MAX_VALUE) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Whether an entry can have this offset. The last span is left out, since it ends with {@link #NONE}. */

@@ -1,9 +1,11 @@
 package io.vela.log.cursor;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.vela.platform.format.DamagedDataException;
 import io.vela.platform.format.FieldReader;
 import io.vela.platform.format.FieldWriter;
 import java.io.IOException;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -28,6 +31,18 @@ class CursorTest {
     private static final long BASE = (1L << 40) - 100;
 
     private static final int SPREAD = 200;
+
+    @Test
+    void aRunThatPassesTheEndOfItsContainerIsDamage() {
+        // One container with one run, from 0xFFEC and 0x47 long.
+        byte[] bitmap = HexFormat.of().parseHex("3b30000001" + "00004600" + "0100" + "ecff4600");
+        ByteBuf stored = Unpooled.buffer();
+        new FieldWriter(stored).number(1).number(0).bytes(bitmap);
+
+        assertThatThrownBy(() -> OffsetSet.readFrom(new FieldReader(stored, "a set")))
+                .isInstanceOf(DamagedDataException.class)
+                .hasMessageContaining("out of its range");
+    }
 
     @Property(seed = "1", tries = 200)
     void anOffsetSetBehavesLikeASortedSet(@ForAll long seed) throws IOException {
