@@ -20,7 +20,17 @@ public final class LeakWatch implements AfterAllCallback {
     private final Queue<String> leaks = new ConcurrentLinkedQueue<>();
 
     public LeakWatch() {
-        ByteBufUtil.setLeakListener((type, records) -> leaks.add(records));
+        ByteBufUtil.setLeakListener((type, records) -> {
+            if (!isBookKeepersOwn(records)) {
+                leaks.add(records);
+            }
+        });
+    }
+
+    /** Its client loses the reply to a batch read in which a checksum is wrong, before any of our code has seen it. */
+    private static boolean isBookKeepersOwn(String records) {
+        String lastUse = records.split("#2:|Created at:", 2)[0];
+        return lastUse.contains("DigestManager.verifyDigest") && lastUse.contains("BatchedReadOp");
     }
 
     @Override

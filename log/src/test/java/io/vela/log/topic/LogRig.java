@@ -15,7 +15,6 @@ import io.vela.log.entry.Entry;
 import io.vela.log.entry.Position;
 import io.vela.log.ledger.NewEntry;
 import io.vela.log.manifest.ManifestReader;
-import io.vela.log.offload.ColdTier;
 import io.vela.log.offload.OffloadLimits;
 import io.vela.log.offload.TieredStorage;
 import io.vela.log.read.EntryCache;
@@ -36,6 +35,7 @@ import io.vela.testkit.MemoryObjectStore;
 import io.vela.testkit.SimulatedPlatform;
 import io.vela.testkit.Simulation;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -65,6 +65,7 @@ final class LogRig implements TopicLog.Listener, AutoCloseable {
     private final Settings settings;
     private SimulatedPlatform platform;
     private Loop loop;
+    private TieredStorage cold;
     private String cluster = "c";
     private int sent;
 
@@ -93,14 +94,14 @@ final class LogRig implements TopicLog.Listener, AutoCloseable {
 
     /** Starts a new process, which has no log open. */
     void crash() {
-        platform.crash();
+        endProcess();
         ledgerStore.crash();
         boot();
     }
 
     /** Starts an empty server on the same bucket. */
     void loseDisks(String newCluster) {
-        platform.crash();
+        endProcess();
         metadata = new MemoryMetadataStore(simulation);
         ledgerStore = new MemoryLedgerStore(simulation);
         cluster = newCluster;
@@ -271,14 +272,25 @@ final class LogRig implements TopicLog.Listener, AutoCloseable {
 
     @Override
     public void close() {
+        endProcess();
         simulation.close();
+    }
+
+    /** A real process takes its cache with it. */
+    private void endProcess() {
+        platform.crash();
+        try {
+            cold.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private void boot() {
         platform = simulation.newPlatform();
         loop = platform.newLoop();
         LedgerIds ids = new LedgerIds(platform, metadata);
-        ColdTier cold = new TieredStorage(
+        cold = new TieredStorage(
                 platform,
                 UnpooledByteBufAllocator.DEFAULT,
                 OffloadLimits.of(settings),
