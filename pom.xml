@@ -434,7 +434,7 @@
   </build>
 
   <profiles>
-    <!-- -Dleaks tracks every Netty buffer, and has the testkit's LeakWatch fail the class that loses one. -->
+    <!-- -Dleaks tracks every Netty buffer, and has the testkit's LeakWatch fail the class that loses one. That is too slow for the tests' timeouts. -->
     <profile>
       <id>leaks</id>
       <activation>
@@ -443,7 +443,7 @@
         </property>
       </activation>
       <properties>
-        <leak.options>-Dio.netty.leakDetection.level=paranoid -Dpulsar.allocator.leak_detection=Paranoid -Djunit.jupiter.extensions.autodetection.enabled=true</leak.options>
+        <leak.options>-Dio.netty.leakDetection.level=paranoid -Dpulsar.allocator.leak_detection=Paranoid -Djunit.jupiter.extensions.autodetection.enabled=true -Djunit.jupiter.execution.timeout.mode=disabled</leak.options>
       </properties>
     </profile>
     <!-- The linters. -Dquick leaves them out, as the launcher's build does. -->
