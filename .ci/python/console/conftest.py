@@ -13,7 +13,8 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 # Every name leads to this machine: none is looked up, and another site's name can point at the server.
 RESOLVER = "--host-resolver-rules=MAP * 127.0.0.1"
 
-expect.set_options(timeout=30_000)
+# A query runs at a low priority, so on a busy machine its process alone can take a minute to start.
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="session")
