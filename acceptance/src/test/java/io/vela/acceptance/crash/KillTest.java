@@ -25,7 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 @VelaOnly
 class KillTest {
     /** Four meet each kind of moment once. {@code .ci/run long} asks for twenty. */
-    private static final int KILLS = Integer.getInteger("acceptance.kills", 3);
+    private static final int KILLS = Integer.getInteger("acceptance.kills", 4);
 
     private static final String TOPIC = "persistent://public/default/survivor";
 
