@@ -11,7 +11,7 @@
   <description>Tests that use a whole server as its users do, and the rules between modules.</description>
 
   <properties>
-    <acceptance.forks>2</acceptance.forks>
+    <acceptance.forks>3</acceptance.forks>
     <!-- Runs that go side by side each name folders of their own. -->
     <acceptance.run>last</acceptance.run>
   </properties>
