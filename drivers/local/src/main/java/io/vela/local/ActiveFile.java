@@ -20,6 +20,7 @@ final class ActiveFile implements Closeable {
     private final Path path;
     private final FileHeader header;
     private final DiskFile out;
+    private final Runway runway;
     private final GrowingIndex index = new GrowingIndex();
     private long end = FileHeader.BYTES;
     private int sequence;
@@ -30,6 +31,7 @@ final class ActiveFile implements Closeable {
         this.path = file.path();
         this.header = folder.newHeader(file);
         this.out = folder.create(file, header, made -> {});
+        this.runway = new Runway(out);
         file.onGrowing(index);
         folder.manifest().put(file);
     }
@@ -42,7 +44,7 @@ final class ActiveFile implements Closeable {
         return end >= maxBytes || index.size() >= MAX_RUNS;
     }
 
-    /** Makes the appends durable and readable, with one write and one sync. */
+    /** Makes the appends durable and readable, with one sync. */
     void commit(List<Append> appends, int maxBodyBytes, Group group) throws IOException {
         if (sequence == 0) {
             folder.manifest().save();
@@ -67,16 +69,22 @@ final class ActiveFile implements Closeable {
     void seal() throws IOException {
         // Should the process die now, only a listed file may be longer than its header.
         folder.manifest().save();
-        writeAndSync(() -> Footer.write(out, file, end, index.inOrder()));
+        writeAndSync(() -> {
+            runway.cutAt(end);
+            Footer.write(out, file, end, index.inOrder());
+        });
         file.onSealed();
         folder.manifest().put(file);
     }
 
     private void write(ByteBuffer group) throws IOException {
-        if (group.remaining() >= folder.uncachedFromBytes()) {
+        int bytes = group.remaining();
+        // The runway's pages are in the cache, which a write past it would leave stale.
+        if (bytes >= folder.uncachedFromBytes() && !runway.covers(end)) {
             out.writeUncached(end, group);
         } else {
             out.write(end, group);
+            runway.extendBehind(end, bytes);
         }
     }
 
@@ -86,7 +94,7 @@ final class ActiveFile implements Closeable {
         } catch (IOException e) {
             // Most likely the disk is full. Without the half that was written, the file is good for another try.
             folder.barrier().stopUnless(path, () -> {
-                out.truncate(end);
+                runway.cutAt(end);
                 out.sync();
             });
             folder.space().look();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.util.ByteProcessor;
 import io.vela.storage.disk.Disk;
 import io.vela.storage.disk.DiskFile;
 import java.io.IOException;
@@ -99,7 +100,9 @@ final class TailRecovery {
 
     private void seal(GrowingIndex index, @Nullable GroupHeader last, long end) throws IOException {
         if (end < size) {
-            setAside(end);
+            if (!isRunway(end)) {
+                setAside(end);
+            }
             handle.truncate(end);
         }
         if (last != null) {
@@ -158,6 +161,12 @@ final class TailRecovery {
                                 + ". Restore the file, or cut it at the first offset to give up all from there on");
             }
         }
+    }
+
+    /** Whether only zeros follow, which are no sign of a write. */
+    private boolean isRunway(long offset) throws IOException {
+        int bytes = (int) Math.min(size - offset, Runway.MAX_BYTES);
+        return offset + bytes == size && window.forEachByte(load(offset, bytes), bytes, ByteProcessor.FIND_NON_NUL) < 0;
     }
 
     /** Keeps the bytes for a person to look at, since damage to the very last group looks the same as a torn write. */

@@ -116,11 +116,22 @@ class DamageTest {
         write(3);
         kill();
         flip(FIRST_FILE, 3L * PAGE + offsetInGroup);
-        byte[] torn = Arrays.copyOfRange(Files.readAllBytes(file(FIRST_FILE)), 3 * PAGE, 4 * PAGE);
+        byte[] content = Files.readAllBytes(file(FIRST_FILE));
+        byte[] torn = Arrays.copyOfRange(content, 3 * PAGE, content.length);
 
         assertThat(open().seal(locator).entries()).isEqualTo(2);
         Entries.check(platform, store, locator, 0, 2);
         assertThat(file(FIRST_FILE + ".torn")).hasBinaryContent(torn);
+    }
+
+    @Test
+    void zerosBehindTheLastGroupAreNoTornWrite() throws IOException {
+        write(3);
+        kill();
+        assertThat(Files.size(file(FIRST_FILE))).isGreaterThan(4L * PAGE);
+
+        assertThat(open().seal(locator).entries()).isEqualTo(3);
+        assertThat(file(FIRST_FILE + ".torn")).doesNotExist();
     }
 
     @ParameterizedTest

@@ -11,8 +11,11 @@ import io.vela.testkit.Fault;
 import io.vela.testkit.MemoryMetadataStore;
 import io.vela.testkit.SimulatedDisk;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -83,6 +86,25 @@ class JournalTest {
         assertThat(calls(SimulatedDisk.Operation.SYNC)).isEqualTo(syncs);
         machine.open();
         machine.assertHolds(data, 3);
+    }
+
+    @Test
+    void smallGroupsSeldomGrowTheFileAndASealedOneKeepsNoRunway() throws IOException {
+        machine.open();
+        int entries = 300;
+        LedgerWriter writer = machine.ledger(1, 100);
+        Path file = machine.logFiles().get(0);
+        Set<Long> sizes = new HashSet<>();
+        for (int entry = 1; entry < entries; entry++) {
+            Entries.append(machine.process, writer, entry, 1, 100);
+            sizes.add(machine.disk.files().get(file));
+        }
+        assertThat(sizes).hasSizeBetween(2, 12);
+
+        machine.store.close();
+        assertThat(machine.disk.files().get(file)).isLessThan((entries + 3L) * GroupHeader.PAGE_BYTES);
+        machine.open();
+        machine.assertHolds(writer, entries);
     }
 
     @Test
