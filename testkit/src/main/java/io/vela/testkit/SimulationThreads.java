@@ -2,7 +2,10 @@ package io.vela.testkit;
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /** The threads of simulations. Where Java can, they are virtual, so that the baton passes without the kernel. */
 public final class SimulationThreads {
@@ -13,8 +16,19 @@ public final class SimulationThreads {
 
     /** Its threads do not keep the JVM alive. */
     public static ExecutorService newPool() {
-        return Executors.newCachedThreadPool(
-                Runtime.version().feature() >= FIRST_SUITABLE_JAVA ? virtualThreads() : SimulationThreads::newDaemon);
+        if (Runtime.version().feature() < FIRST_SUITABLE_JAVA) {
+            return Executors.newCachedThreadPool(SimulationThreads::newDaemon);
+        }
+        return new ThreadPoolExecutor(0, Integer.MAX_VALUE, 0, TimeUnit.SECONDS, new EndlessWait(), virtualThreads());
+    }
+
+    /** Keeps idle threads for good. A virtual thread's timeout is set by another thread, and so by way of the kernel. */
+    @SuppressWarnings("serial")
+    private static final class EndlessWait extends SynchronousQueue<Runnable> {
+        @Override
+        public Runnable poll(long timeout, TimeUnit unit) throws InterruptedException {
+            return take();
+        }
     }
 
     private static Thread newDaemon(Runnable body) {
