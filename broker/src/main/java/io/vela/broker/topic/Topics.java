@@ -95,8 +95,7 @@ public final class Topics {
         this.loaders = platform.newWorkers("topics", LOAD_THREADS);
         this.turns = new TopicTurns(platform);
         this.rebuilds = catalog.newLocks("rebuilds");
-        this.sweeper = new Sweeper(
-                services, eventLoops.get(0), loaded::containsKey, reach.everywhere(Waker.class, this::load));
+        this.sweeper = new Sweeper(services, eventLoops.get(0), loaded::get, reach.everywhere(Waker.class, this::load));
         this.idle = new IdleTopics(name -> loaders.start(() -> delete(name, false)));
         this.policyChanges = new PolicyChanges(catalog, this::loadedWhere, sweeper);
     }

@@ -196,6 +196,16 @@ public final class RootKeeper {
         });
     }
 
+    /** Reads the record, and loses the hold if another owner has changed it. It blocks. */
+    public void confirm() throws IOException {
+        turnstile.pass(TURN_TIMEOUT_MS, "the root record of " + name, () -> {
+            if (isHeld() && versionOf(metadata.get(name.rootKey())) != version) {
+                lose(changedByAnother());
+            }
+            return true;
+        });
+    }
+
     /** Deletes the record with its pages, and ends this hold. The ledgers that it lists must be gone already. */
     public void remove() throws IOException {
         inTurn(() -> {
@@ -249,8 +259,8 @@ public final class RootKeeper {
                     if (found.isPresent() && Arrays.equals(found.get().value(), record)) {
                         return found.get().version();
                     }
-                    if (found.map(Stored::version).orElse(MetadataStore.ABSENT) != version) {
-                        throw new FencedException("Another owner has changed the root record of " + name);
+                    if (versionOf(found) != version) {
+                        throw changedByAnother();
                     }
                 }
                 return metadata.put(name.rootKey(), record, version);
@@ -261,6 +271,14 @@ public final class RootKeeper {
                 platform.sleep(FIRST_PAUSE_MS << (attempt - 1));
             }
         }
+    }
+
+    private static long versionOf(Optional<Stored> record) {
+        return record.map(Stored::version).orElse(MetadataStore.ABSENT);
+    }
+
+    private FencedException changedByAnother() {
+        return new FencedException("Another owner has changed the root record of " + name);
     }
 
     private void deleteUnusedPages() {

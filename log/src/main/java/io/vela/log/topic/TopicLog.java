@@ -208,6 +208,11 @@ public final class TopicLog {
         tenure.later(() -> housekeeper.offloading().reviewManifest());
     }
 
+    /** Ends the log if another owner has taken it over. It blocks. */
+    public void confirmOwner() throws IOException {
+        tenure.root().confirm();
+    }
+
     /** For the ledgers that are made from now on. */
     public void place(LedgerPlacement placement) {
         tenure.place(placement);

@@ -61,6 +61,28 @@ class StaleBrokerTest {
     }
 
     @Test
+    void anOwnerThatWritesNothingLearnsThatAFormerOneHasTakenItsTopic() {
+        Seeds.each(2, simulation -> {
+            Fleet fleet = new Fleet(simulation, 2, Map.of());
+            Member former = fleet.ownerOf(TOPIC);
+            Member next = otherThan(former, fleet);
+            fleet.run(former, member -> member.session.expireUnnoticed(member.id, 20_000));
+            simulation.advance(100);
+            fleet.run(next, member -> {
+                member.broker.control().create(TOPIC, Map.of());
+                member.broker.control().stats(TOPIC);
+            });
+            simulation.advance(10_000);
+            fleet.run(
+                    former, member -> member.admin.subscriptions().create(TOPIC, "late", Position.EARLIEST, Map.of()));
+            simulation.advance(130_000);
+            List<String> names =
+                    fleet.call(next, member -> member.admin.subscriptions().list(TOPIC));
+            assertThat(names).containsExactly("late");
+        });
+    }
+
+    @Test
     void aBrokerDropsItsTopicsAsSoonAsItHearsThatItsLeaseIsLost() {
         Seeds.each(2, simulation -> {
             Fleet fleet = new Fleet(simulation, 1, Map.of());
