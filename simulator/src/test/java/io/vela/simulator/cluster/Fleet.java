@@ -1,6 +1,5 @@
 package io.vela.simulator.cluster;
 
-import io.netty.buffer.UnpooledByteBufAllocator;
 import io.vela.broker.cluster.BrokerInfo;
 import io.vela.broker.naming.TopicName;
 import io.vela.broker.refusal.Refusal;
@@ -163,7 +162,7 @@ final class Fleet {
             socket.reset();
         } else {
             member.sockets.add(socket);
-            socket.accept(member.loop, new UnpooledByteBufAllocator(false, true), member.broker::accept);
+            socket.accept(member.loop, member.memory, member.broker::accept);
         }
         return socket;
     }

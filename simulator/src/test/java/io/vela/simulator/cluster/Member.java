@@ -1,6 +1,5 @@
 package io.vela.simulator.cluster;
 
-import io.netty.buffer.UnpooledByteBufAllocator;
 import io.vela.broker.Broker;
 import io.vela.broker.admin.Admin;
 import io.vela.broker.catalog.Bundle;
@@ -18,6 +17,7 @@ import io.vela.log.topic.LogStore;
 import io.vela.platform.Loop;
 import io.vela.settings.Settings;
 import io.vela.simulator.server.Socket;
+import io.vela.simulator.server.TrackingAllocator;
 import io.vela.testkit.SimulatedPlatform;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -35,18 +35,20 @@ final class Member {
     final Broker broker;
     final Admin admin;
     final Loop loop;
+    final TrackingAllocator memory = new TrackingAllocator();
     final List<Socket> sockets = new ArrayList<>();
 
     /** Blocks until it has joined. */
     Member(String host, SimulatedPlatform platform, Fleet fleet) throws IOException {
         Settings settings = fleet.settings;
         this.platform = platform;
+        platform.onCrash(memory::reclaim);
         session = new Session(host, platform, fleet.records, fleet.takeovers);
         catalog = new Catalog(platform, session, settings);
         LedgerIds ledgerIds = new LedgerIds(platform, session);
         TieredStorage coldTier = new TieredStorage(
                 platform,
-                new UnpooledByteBufAllocator(false, true),
+                memory,
                 OffloadLimits.of(settings),
                 "simulated",
                 fleet.ledgers,
@@ -59,7 +61,7 @@ final class Member {
         loop = platform.newLoop();
         broker = new Broker(
                 platform,
-                new UnpooledByteBufAllocator(false, true),
+                memory,
                 settings,
                 catalog,
                 logs,

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Hands out unpooled buffers, which throw when used after their release, and knows which are still out. */
-final class TrackingAllocator extends AbstractByteBufAllocator {
+public final class TrackingAllocator extends AbstractByteBufAllocator {
     /** Too slow for a thousand seeds, so only the replay of one says where a leaked buffer came from. */
     private static final boolean RECORDS_ORIGINS = System.getProperty("vela.seed") != null;
 
@@ -48,7 +48,7 @@ final class TrackingAllocator extends AbstractByteBufAllocator {
     }
 
     /** What the system does for a process that has ended. */
-    void reclaim() {
+    public void reclaim() {
         for (Allocation allocation : allocations) {
             if (allocation.buffer().refCnt() > 0) {
                 allocation.buffer().release(allocation.buffer().refCnt());
