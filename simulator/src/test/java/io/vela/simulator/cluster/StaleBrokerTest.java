@@ -21,6 +21,7 @@ import io.vela.log.root.ColdCopy;
 import io.vela.log.root.LedgerSummary;
 import io.vela.log.root.ObjectName;
 import io.vela.log.root.Root;
+import io.vela.log.root.RootKeeper;
 import io.vela.log.root.SealedLedger;
 import io.vela.simulator.server.Seeds;
 import io.vela.storage.object.BucketOptions;
@@ -61,24 +62,16 @@ class StaleBrokerTest {
     }
 
     @Test
-    void anOwnerThatWritesNothingLearnsThatAFormerOneHasTakenItsTopic() {
+    void anOwnerThatWritesNothingLearnsThatAnotherBrokerHasTakenItsTopic() {
         Seeds.each(2, simulation -> {
             Fleet fleet = new Fleet(simulation, 2, Map.of());
-            Member former = fleet.ownerOf(TOPIC);
-            Member next = otherThan(former, fleet);
-            fleet.run(former, member -> member.session.expireUnnoticed(member.id, 20_000));
-            simulation.advance(100);
-            fleet.run(next, member -> {
-                member.broker.control().create(TOPIC, Map.of());
-                member.broker.control().stats(TOPIC);
-            });
-            simulation.advance(10_000);
-            fleet.run(
-                    former, member -> member.admin.subscriptions().create(TOPIC, "late", Position.EARLIEST, Map.of()));
+            Member owner = loadedAtOwner(fleet);
+            simulation.advance(300_000);
+            fleet.run(otherThan(owner, fleet), member -> takeOverAndMark(member, "taken"));
             simulation.advance(130_000);
-            List<String> names =
-                    fleet.call(next, member -> member.admin.subscriptions().list(TOPIC));
-            assertThat(names).containsExactly("late");
+            Map<String, String> properties =
+                    fleet.call(owner, member -> member.broker.control().properties(TOPIC));
+            assertThat(properties).containsKey("taken");
         });
     }
 
@@ -246,6 +239,13 @@ class StaleBrokerTest {
             member.broker.control().stats(TOPIC);
         });
         return owner;
+    }
+
+    /** As a broker does that has not heard of the end of its lease. */
+    private static void takeOverAndMark(Member member, String mark) throws IOException {
+        RootKeeper.takeOver(member.platform, member.session, TOPIC.logName())
+                .orElseThrow()
+                .update(draft -> draft.properties = Map.of(mark, "yes"));
     }
 
     private static Member otherThan(Member one, Fleet fleet) {
