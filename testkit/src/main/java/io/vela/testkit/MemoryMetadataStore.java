@@ -32,6 +32,7 @@ public final class MemoryMetadataStore implements MetadataStore {
     private final TreeMap<String, Stored> records = new TreeMap<>();
     private final List<HeldLease> leases = new CopyOnWriteArrayList<>();
     private final Watches watches = new Watches();
+    private volatile boolean muted;
     private long lastVersion;
 
     /** For real threads. */
@@ -57,6 +58,11 @@ public final class MemoryMetadataStore implements MetadataStore {
     public synchronized Optional<Stored> peek(String key) {
         return Optional.ofNullable(records.get(key))
                 .map(stored -> new Stored(stored.value().clone(), stored.version()));
+    }
+
+    /** What a slow network does for a while: watchers hear of no further write. */
+    public void muteWatches() {
+        muted = true;
     }
 
     /** What a lost session does: leases are lost, and watchers must read everything again. */
@@ -104,7 +110,9 @@ public final class MemoryMetadataStore implements MetadataStore {
                 lease.onLost.run();
             }
         }
-        watches.onChange(key);
+        if (!muted) {
+            watches.onChange(key);
+        }
         return version;
     }
 

@@ -129,17 +129,19 @@ final class Table<T> implements Closeable {
                 && cache.get(key).filter(cached -> cached.value().isEmpty()).isPresent();
     }
 
-    /** The names of the records directly below {@code parent}, as their users wrote them, in order. */
+    /** The names of the records directly below {@code parent}, as their users wrote them, in order. {@link #get} finds them. */
     List<String> names(String parent) throws IOException {
         for (String key : unsettled.keySet()) {
             if (key.startsWith(parent + "/")) {
                 settle(key);
             }
         }
-        return metadata.allChildren(parent).stream()
-                .map(Keys::unescape)
-                .sorted()
-                .toList();
+        List<String> listed = metadata.allChildren(parent);
+        listed.stream()
+                .map(name -> parent + "/" + name)
+                .filter(this::isKnownAbsent)
+                .forEach(cache::invalidate);
+        return listed.stream().map(Keys::unescape).sorted().toList();
     }
 
     void create(String key, T value, Supplier<Refusal> ifPresent) throws IOException {
@@ -163,10 +165,10 @@ final class Table<T> implements Closeable {
         settle(key);
         for (int conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
             Optional<Stored> before = metadata.get(key);
+            // The cache may not have heard of the last write. Whoever is told "it already exists" must find it.
+            cache.invalidate(key);
             Optional<byte[]> wanted = change.apply(decode(key, before)).map(layout::encode);
             if (holds(before, wanted)) {
-                // The cache may not have heard of the write that did this.
-                cache.invalidate(key);
                 return;
             }
             if (wanted.isPresent() && wanted.get().length > MetadataStore.MAX_VALUE_BYTES) {
