@@ -16,6 +16,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.vela.acceptance.fixture.TestServer;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.pulsar.client.api.Consumer;
@@ -161,13 +162,22 @@ class ConsumerOptionsTest {
         server.publish(numbers(0, 200));
 
         for (long epoch = 0; epoch < 5; epoch++) {
-            List<Message<String>> received = receive(consumer, 15);
+            Message<String> first = receive(consumer);
+            // The client compares epochs before it locks its queue, so one message that it was just adding can outlive
+            // the rewind.
+            if (epochOf(first) < epoch) {
+                first = receive(consumer);
+            }
+            List<Message<String>> received = new ArrayList<>(List.of(first));
+            received.addAll(receive(consumer, 14));
             assertThat(values(received)).isEqualTo(numbers(0, 15));
-            assertThat(received)
-                    .map(message -> ((MessageImpl<String>) message).getConsumerEpoch())
-                    .containsOnly(epoch);
+            assertThat(received).map(ConsumerOptionsTest::epochOf).containsOnly(epoch);
             consumer.redeliverUnacknowledgedMessages();
         }
+    }
+
+    private static long epochOf(Message<String> message) {
+        return ((MessageImpl<String>) message).getConsumerEpoch();
     }
 
     @Test
