@@ -60,7 +60,7 @@
     <slf4j.version>2.0.17</slf4j.version>
     <!-- Off: ignored futures are how Netty is used; records hold bytes and are never map keys; stored codes are
          written out, so ordinals only index arrays; a summary-less Javadoc tag is fine. -->
-    <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:FutureReturnValueIgnored:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -XepOpt:NullAway:AnnotatedPackages=io.vela -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec,picocli.CommandLine.Mixin,picocli.CommandLine.ParentCommand</errorprone.args>
+    <errorprone.version>2.42.0</errorprone.version>
     <leak.options />
   </properties>
 
@@ -414,7 +414,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${leak.options}</argLine>
+            <argLine>-Xmx2g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=200m ${leak.options}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
@@ -460,36 +460,61 @@
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
               <failOnWarning>true</failOnWarning>
-              <annotationProcessorPaths>
-                <path>
-                  <groupId>com.google.errorprone</groupId>
-                  <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
-                </path>
-                <path>
-                  <groupId>com.uber.nullaway</groupId>
-                  <artifactId>nullaway</artifactId>
-                  <version>0.14.4</version>
-                </path>
-              </annotationProcessorPaths>
-              <compilerArgs>
-                <arg>-XDcompilePolicy=simple</arg>
-                <arg>--should-stop=ifError=FLOW</arg>
-                <arg>${errorprone.args} -Xep:NullAway:ERROR</arg>
-              </compilerArgs>
             </configuration>
             <executions>
+              <!-- NullAway only loads from the processor path, where javac loads Error Prone anew for each module. -->
               <execution>
-                <id>default-testCompile</id>
+                <id>default-compile</id>
                 <configuration>
+                  <annotationProcessorPaths>
+                    <path>
+                      <groupId>com.google.errorprone</groupId>
+                      <artifactId>error_prone_core</artifactId>
+                      <version>${errorprone.version}</version>
+                    </path>
+                    <path>
+                      <groupId>com.uber.nullaway</groupId>
+                      <artifactId>nullaway</artifactId>
+                      <version>0.14.4</version>
+                    </path>
+                  </annotationProcessorPaths>
                   <compilerArgs>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>${errorprone.args} -Xep:NullAway:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:FutureReturnValueIgnored:OFF -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF -Xep:MissingSummary:OFF -XepOpt:NullAway:AnnotatedPackages=io.vela -XepOpt:NullAway:ExcludedFieldAnnotations=picocli.CommandLine.Option,picocli.CommandLine.Parameters,picocli.CommandLine.Spec,picocli.CommandLine.Mixin,picocli.CommandLine.ParentCommand -Xep:NullAway:ERROR</arg>
+                  </compilerArgs>
+                </configuration>
+              </execution>
+              <!-- The same checks without NullAway, from an Error Prone that stays loaded. That saves 3 s a module. -->
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compilerId>javac-with-errorprone</compilerId>
+                  <compilerArgs>
+                    <arg>-XDcompilePolicy=simple</arg>
+                    <arg>--should-stop=ifError=FLOW</arg>
+                    <arg>-XepDisableWarningsInGeneratedCode</arg>
+                    <arg>-Xep:FutureReturnValueIgnored:OFF</arg>
+                    <arg>-Xep:ArrayRecordComponent:OFF</arg>
+                    <arg>-Xep:EnumOrdinal:OFF</arg>
+                    <arg>-Xep:MissingSummary:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
             </executions>
+            <dependencies>
+              <dependency>
+                <groupId>org.codehaus.plexus</groupId>
+                <artifactId>plexus-compiler-javac-errorprone</artifactId>
+                <!-- Maven 3.8 cannot read the class files of later ones. -->
+                <version>2.15.0</version>
+              </dependency>
+              <dependency>
+                <groupId>com.google.errorprone</groupId>
+                <artifactId>error_prone_core</artifactId>
+                <version>${errorprone.version}</version>
+              </dependency>
+            </dependencies>
           </plugin>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>

@@ -10,6 +10,8 @@
   <description>The roles of a cluster, which alone load BookKeeper, ZooKeeper and etcd.</description>
 
   <properties>
+    <!-- These tests mostly wait, and the rest of the build waits for them. -->
+    <forkCount>2</forkCount>
     <!-- As `touch -t` reads it. -->
     <maven.build.timestamp.format>yyyyMMddHHmm.ss</maven.build.timestamp.format>
   </properties>
