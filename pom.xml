@@ -20,6 +20,9 @@
     <module>settings</module>
     <module>storage</module>
     <module>testkit</module>
+    <!-- Before the drivers, since most modules wait for these two. -->
+    <module>log</module>
+    <module>broker</module>
     <module>drivers/local</module>
     <module>drivers/sqlite</module>
     <module>drivers/filesystem</module>
@@ -29,8 +32,6 @@
     <module>drivers/zookeeper</module>
     <module>drivers/etcd</module>
     <module>drivers/bookkeeper</module>
-    <module>log</module>
-    <module>broker</module>
     <module>metrics</module>
     <module>runner</module>
     <module>connectors/kafka</module>
