@@ -23,11 +23,18 @@ public abstract class AgainstServer {
         dataFolder = folder;
         server = Standalone.start(
                 Settings.of(Map.of(
-                        "brokerServicePort", "0",
-                        "webServicePort", "0",
-                        "maxMessageSize", "" + MAX_MESSAGE_BYTES,
-                        "defaultRetentionTimeInMinutes", "-1",
-                        "defaultRetentionSizeInMB", "-1")),
+                        "brokerServicePort",
+                        "0",
+                        "webServicePort",
+                        "0",
+                        "transactionCoordinatorEnabled",
+                        "true",
+                        "maxMessageSize",
+                        "" + MAX_MESSAGE_BYTES,
+                        "defaultRetentionTimeInMinutes",
+                        "-1",
+                        "defaultRetentionSizeInMB",
+                        "-1")),
                 dataFolder);
     }
 

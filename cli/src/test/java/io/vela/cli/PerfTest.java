@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,6 +30,35 @@ class PerfTest extends AgainstServer {
                 .startsWith("Received 800 messages (400.0 KiB)");
         assertThat(vela("consume load-0 -s b --until-end").bytes()).isEmpty();
         assertThat(vela("perf read load-0 -n 150 -r 5000 -i 0").text()).startsWith("Read 150 messages");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"UTF-8, ''", "UTF-16, ''", "windows-1252, ''", "UTF-8, ' -e .|'"})
+    void sendsTheTextOfAFileInTurn(String charset, String option, @TempDir Path folder) throws IOException {
+        String text = option.isEmpty() ? "one\r\n\r\ncafé\r\n" : "one.|café\n";
+        Path file = Files.writeString(folder.resolve("payloads"), text, Charset.forName(charset));
+        String topic = folder.getFileName().toString();
+        assertThat(vela("perf produce " + topic + " -r 0 -m 3 -f " + file + option)
+                        .text())
+                .contains("Sent 3 messages (11 B");
+        assertThat(vela("consume " + topic + " --from earliest --until-end").text())
+                .isEqualTo("one\ncafé\none\n");
+    }
+
+    @Test
+    void sendsAndAcknowledgesInTransactions() {
+        assertThat(vela("perf produce deals -r 0 -m 7 -txn -nmt 5 -abort").text())
+                .endsWith("Aborted 2 transactions\n");
+        assertThat(vela("perf produce deals -r 0 -m 25 -s 10 -txn -nmt 10").text())
+                .endsWith("Committed 3 transactions\n");
+        String consume = "perf consume deals -sp Earliest -st Shared -m 25 -i 0 -txn -nmt 100";
+        assertThat(vela(consume + " -abort").text())
+                .startsWith("Received 25 messages (250 B")
+                .endsWith("Aborted 1 transaction\n");
+        assertThat(vela(consume).text())
+                .startsWith("Received 25 messages (250 B")
+                .endsWith("Committed 1 transaction\n");
+        assertThat(vela("consume deals -s sub --until-end").bytes()).isEmpty();
     }
 
     @Test
@@ -72,7 +103,13 @@ class PerfTest extends AgainstServer {
             produce t -r -1                        | 2 | expected 0, or 0.001
             produce t -n 0                         | 2 | expected 1 to
             produce t -s 1T                        | 2 | expected 0 to 256M
-            produce t -txn                         | 2 | Unexpected '-txn'
+                        produce t -threads 2                   | 2 | -threads
+            produce t -abort                       | 1 | -abort needs -txn
+            produce t -txn -tto 10ms               | 1 | at least 1s
+            produce t -f /no/such/it               | 1 | /no/such/it cannot be read
+            produce t -f /dev/null                 | 1 | has no payloads
+            produce t -f /dev/zero                 | 1 | larger than 64 MiB
+
             read t -m soon                         | 2 | soon
             produce a b -t 3                       | 1 | there are 2 names
             produce t -s 1M                        | 1 | Try --chunking

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import org.apache.pulsar.client.api.Consumer;
+import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.SubscriptionInitialPosition;
@@ -75,6 +76,9 @@ final class ConsumeLoad implements Callable<Integer> {
     private ReceiverOptions receiver;
 
     @Mixin
+    private TransactionOptions transactionOptions;
+
+    @Mixin
     private LoadOptions options;
 
     private final Terminal terminal;
@@ -91,19 +95,24 @@ final class ConsumeLoad implements Callable<Integer> {
         List<String> topics = options.topics();
         List<String> subscriptions = LoadOptions.numbered(
                 names.isEmpty() ? List.of("sub") : names, subscriptionCount, "--num-subscriptions");
+        options.use(transactionOptions);
         try (Trial trial = new Trial(terminal, options, "Received", Schedule.ofReceiver(receiver.rate), count)) {
             options.withClient(terminal, topics.get(0), (client, maxMessageBytes) -> {
+                Transactions transactions = new Transactions(client, transactionOptions, trial);
                 List<Consumer<byte[]>> consumers = new ArrayList<>();
                 for (String topic : topics) {
                     for (String subscription : subscriptions) {
                         for (int n = 0; n < consumersPerSubscription; n++) {
-                            consumers.add(subscribe(client, topic, subscription, trial));
+                            consumers.add(subscribe(client, topic, subscription, trial, transactions));
                         }
                     }
                 }
                 trial.begin();
                 trial.awaitOver();
+                transactions.finish();
                 trial.sumUp();
+                transactions.sumUp(terminal);
+
                 for (Consumer<byte[]> consumer : consumers) {
                     consumer.close(); // Sends the last acknowledgements.
                 }
@@ -112,7 +121,8 @@ final class ConsumeLoad implements Callable<Integer> {
         }
     }
 
-    private Consumer<byte[]> subscribe(PulsarClient client, String topic, String subscription, Trial trial)
+    private Consumer<byte[]> subscribe(
+            PulsarClient client, String topic, String subscription, Trial trial, Transactions transactions)
             throws PulsarClientException {
         var builder = client.newConsumer()
                 .topic(topic)
@@ -122,9 +132,21 @@ final class ConsumeLoad implements Callable<Integer> {
                 .receiverQueueSize(receiver.queueSize)
                 .acknowledgmentGroupTime(ackDelayNs, TimeUnit.NANOSECONDS)
                 .enableBatchIndexAcknowledgment(true)
-                .messageListener(
-                        (consumer, message) -> trial.receive(message, () -> consumer.acknowledgeAsync(message)));
+                .messageListener((consumer, message) ->
+                        trial.receive(message, () -> acknowledge(consumer, message, trial, transactions)));
         // Saying false would turn it off for a subscription that has it.
         return (replicated ? builder.replicateSubscriptionState(true) : builder).subscribe();
+    }
+
+    private static void acknowledge(Consumer<?> consumer, Message<?> message, Trial trial, Transactions transactions) {
+        transactions
+                .step(transaction -> consumer.acknowledgeAsync(message.getMessageId(), transaction))
+                .exceptionally(failure -> {
+                    // The end of a run may overtake its last message.
+                    if (!trial.isOver()) {
+                        trial.onFailure(failure);
+                    }
+                    return null;
+                });
     }
 }

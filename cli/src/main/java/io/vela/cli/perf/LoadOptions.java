@@ -83,11 +83,18 @@ final class LoadOptions extends Messaging {
     @Option(names = "--listener-name", paramLabel = "NAME", description = "The brokers' advertised listener to use.")
     private @Nullable String listener;
 
+    private boolean transactional;
+
     LoadOptions() {
         super(ClientOptions.forMessages()
                 .alias("--url", "-u", "--service-url")
                 .alias("--client-conf", "-cf", "--conf-file")
                 .alias("--tls-trust-cert-path", "--trust-cert-file"));
+    }
+
+    void use(TransactionOptions transactions) {
+        transactions.check();
+        transactional = transactions.enabled;
     }
 
     List<String> topics() {
@@ -112,6 +119,7 @@ final class LoadOptions extends Messaging {
         }
         // The loads bound their own memory. The client's limit would block a sender where Ctrl-C cannot reach it.
         return builder.connectionsPerBroker(connections)
+                .enableTransaction(transactional)
                 .ioThreads(ioThreads)
                 .listenerThreads(listenerThreads)
                 .memoryLimit(0, SizeUnit.BYTES);

@@ -2,8 +2,8 @@ package io.vela.cli.perf;
 
 import io.vela.cli.command.CommandFailure;
 import io.vela.cli.command.Terminal;
+import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Semaphore;
@@ -16,6 +16,7 @@ import org.apache.pulsar.client.api.ProducerAccessMode;
 import org.apache.pulsar.client.api.PulsarClient;
 import org.apache.pulsar.client.api.PulsarClientException;
 import org.apache.pulsar.client.api.TypedMessageBuilder;
+import org.apache.pulsar.client.api.transaction.Transaction;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -24,7 +25,8 @@ import picocli.CommandLine.Option;
 /** {@code vela perf produce}. */
 @Command(
         name = "produce",
-        description = "Sends random bytes. Latency is from when a message is due until it is confirmed.")
+        description =
+                "Sends random bytes, or lines of a file. Latency is from when a message is due until it is confirmed.")
 final class ProduceLoad implements Callable<Integer> {
     private static final int MAX_UNCONFIRMED_MESSAGES = 50_000;
     private static final int MAX_UNCONFIRMED_BYTES = 64 << 20;
@@ -32,11 +34,6 @@ final class ProduceLoad implements Callable<Integer> {
 
     /** The client takes no less. */
     private static final long MIN_BATCH_WINDOW_NS = TimeUnit.MILLISECONDS.toNanos(1);
-
-    /** Enough different payloads that a batch does not compress by repeating one. */
-    private static final int PAYLOAD_POOL_BYTES = 4 << 20;
-
-    private static final int MAX_PAYLOADS = 4096;
 
     enum Keys {
         AUTOINCREMENT,
@@ -56,6 +53,18 @@ final class ProduceLoad implements Callable<Integer> {
             converter = Amounts.Bytes.class,
             description = "Of each message. Default: 1K.")
     private int size = 1024;
+
+    @Option(
+            names = {"-f", "--payload-file"},
+            paramLabel = "FILE",
+            description = "Send this text file's lines in turn, in place of random bytes.")
+    private @Nullable Path payloadFile;
+
+    @Option(
+            names = {"-e", "--payload-delimiter"},
+            paramLabel = "TEXT",
+            description = "What separates the file's payloads. Default: \\n.")
+    private String payloadDelimiter = Payloads.LINE_END;
 
     @Option(
             names = {"-m", "--num-messages"},
@@ -140,6 +149,9 @@ final class ProduceLoad implements Callable<Integer> {
     private boolean stopsOnFailure;
 
     @Mixin
+    private TransactionOptions transactionOptions;
+
+    @Mixin
     private LoadOptions options;
 
     private final Terminal terminal;
@@ -151,11 +163,13 @@ final class ProduceLoad implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         List<String> topics = options.topics();
+        Payloads payloads = payloadFile == null ? Payloads.random(size) : Payloads.in(payloadFile, payloadDelimiter);
+        options.use(transactionOptions);
         try (Trial trial = new Trial(terminal, options, "Sent", Schedule.ofSender(rate), count)) {
             options.withClient(terminal, topics.get(0), (client, maxMessageBytes) -> {
-                if (size > maxMessageBytes && !chunking) {
-                    throw new CommandFailure(
-                            "--size is above the server's limit of " + maxMessageBytes + " bytes. Try --chunking");
+                if (payloads.largestBytes() > maxMessageBytes && !chunking) {
+                    throw new CommandFailure((payloadFile == null ? "--size" : "A payload")
+                            + " is above the server's limit of " + maxMessageBytes + " bytes. Try --chunking");
                 }
                 List<Producer<byte[]>> producers = new ArrayList<>();
                 for (int n = 0; n < producersPerTopic; n++) {
@@ -163,7 +177,7 @@ final class ProduceLoad implements Callable<Integer> {
                         producers.add(producer(client, topic));
                     }
                 }
-                send(trial, producers);
+                send(trial, producers, payloads, new Transactions(client, transactionOptions, trial));
             });
             return trial.exitCode();
         }
@@ -187,11 +201,13 @@ final class ProduceLoad implements Callable<Integer> {
                 .create();
     }
 
-    private void send(Trial trial, List<Producer<byte[]>> producers) throws InterruptedException {
-        int places = howManyFit(MAX_UNCONFIRMED_BYTES, maxOutstanding > 0 ? maxOutstanding : MAX_UNCONFIRMED_MESSAGES);
+    private void send(Trial trial, List<Producer<byte[]>> producers, Payloads payloads, Transactions transactions)
+            throws InterruptedException {
+        int mostThatFit = Math.max(1, MAX_UNCONFIRMED_BYTES / Math.max(1, payloads.largestBytes()));
+        int places = Math.min(mostThatFit, maxOutstanding > 0 ? maxOutstanding : MAX_UNCONFIRMED_MESSAGES);
+
         Semaphore window = new Semaphore(places);
-        byte[][] payloads = new byte[howManyFit(PAYLOAD_POOL_BYTES, MAX_PAYLOADS)][size];
-        Arrays.stream(payloads).forEach(ThreadLocalRandom.current()::nextBytes);
+
         trial.begin();
         for (long n = 0; awaitPlace(trial, window); n++) {
             long dueNs = trial.awaitTurn();
@@ -199,11 +215,16 @@ final class ProduceLoad implements Callable<Integer> {
                 window.release();
                 break;
             }
-            message(producers.get((int) (n % producers.size())), n)
-                    .value(payloads[(int) (n % payloads.length)])
-                    .sendAsync()
+            long number = n;
+            byte[] payload = payloads.of(number);
+            Producer<byte[]> producer = producers.get((int) (number % producers.size()));
+            transactions
+                    .step(transaction -> message(producer, transaction, number)
+                            .value(payload)
+                            .sendAsync())
                     .whenComplete((id, failure) -> {
-                        settle(trial, dueNs, failure);
+                        settle(trial, payload.length, dueNs, failure);
+
                         window.release();
                     });
         }
@@ -211,14 +232,13 @@ final class ProduceLoad implements Callable<Integer> {
         producers.forEach(Producer::flushAsync);
         // The send timeout settles every message, one way or the other.
         window.acquire(places);
+        transactions.finish();
         trial.sumUp();
+        transactions.sumUp(terminal);
+
         if (lagNs >= TimeUnit.SECONDS.toNanos(1)) {
             terminal.warn("the rate was not reached: sending ended " + Report.decimal(lagNs / 1e9, 1) + " s behind");
         }
-    }
-
-    private int howManyFit(int bytes, int most) {
-        return Math.max(1, Math.min(most, bytes / Math.max(1, size)));
     }
 
     private static boolean awaitPlace(Trial trial, Semaphore window) throws InterruptedException {
@@ -230,8 +250,10 @@ final class ProduceLoad implements Callable<Integer> {
         return false;
     }
 
-    private TypedMessageBuilder<byte[]> message(Producer<byte[]> producer, long number) {
-        TypedMessageBuilder<byte[]> message = producer.newMessage();
+    private TypedMessageBuilder<byte[]> message(
+            Producer<byte[]> producer, @Nullable Transaction transaction, long number) {
+        TypedMessageBuilder<byte[]> message =
+                transaction == null ? producer.newMessage() : producer.newMessage(transaction);
         if (keys != null) {
             message.key(Long.toString(
                     keys == Keys.RANDOM ? ThreadLocalRandom.current().nextLong() : number));
@@ -239,9 +261,9 @@ final class ProduceLoad implements Callable<Integer> {
         return delayNs > 0 ? message.deliverAfter(delayNs, TimeUnit.NANOSECONDS) : message;
     }
 
-    private void settle(Trial trial, long dueNs, @Nullable Throwable failure) {
+    private void settle(Trial trial, int bytes, long dueNs, @Nullable Throwable failure) {
         if (failure == null) {
-            trial.onConfirmed(size, dueNs);
+            trial.onConfirmed(bytes, dueNs);
             return;
         }
         trial.onFailure(failure);
