@@ -83,8 +83,12 @@ final class ActiveFile implements Closeable {
         if (bytes >= folder.uncachedFromBytes() && !runway.covers(end)) {
             out.writeUncached(end, group);
         } else {
-            out.write(end, group);
-            runway.extendBehind(end, bytes);
+            out.write(end, group.duplicate());
+            if (!runway.extendBehind(end, bytes)) {
+                // A file system that writes late may have reported the group's own failure, which no sync would repeat.
+                cutBack();
+                out.write(end, group);
+            }
         }
     }
 
@@ -93,14 +97,18 @@ final class ActiveFile implements Closeable {
             write.run();
         } catch (IOException e) {
             // Most likely the disk is full. Without the half that was written, the file is good for another try.
-            folder.barrier().stopUnless(path, () -> {
-                runway.cutAt(end);
-                out.sync();
-            });
+            cutBack();
             folder.space().look();
             throw new IOException("Could not write to " + file + ": " + Failures.describe(e), e);
         }
         folder.barrier().stopUnless(path, out::sync);
+    }
+
+    private void cutBack() throws IOException {
+        folder.barrier().stopUnless(path, () -> {
+            runway.cutAt(end);
+            out.sync();
+        });
     }
 
     @Override

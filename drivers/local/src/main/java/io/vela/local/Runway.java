@@ -3,6 +3,8 @@ package io.vela.local;
 import io.vela.storage.disk.DiskFile;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Zeros that are written ahead of a file's small groups.
@@ -12,6 +14,8 @@ import java.nio.ByteBuffer;
  * first write to such a block changes the file system's records too.
  */
 final class Runway {
+    private static final Logger LOG = LoggerFactory.getLogger(Runway.class);
+
     static final int MAX_BYTES = 256 << 10;
 
     /** For larger groups, writing each page twice would cost more than it saves. */
@@ -22,6 +26,9 @@ final class Runway {
     private final DiskFile out;
     private long end;
 
+    /** After a failure, the next try waits until groups have filled the space that the zeros could not. */
+    private long triedEnd;
+
     Runway(DiskFile out) {
         this.out = out;
     }
@@ -30,14 +37,25 @@ final class Runway {
         return offset < end;
     }
 
-    /** To be synced with the group. It at most doubles the file, so a quiet server's stay small. */
-    void extendBehind(long groupOffset, int groupBytes) throws IOException {
+    /**
+     * To be synced with the group. It at most doubles the file, so a quiet server's stay small.
+     *
+     * @return false if writing the zeros failed, after which the file has to be cut
+     */
+    boolean extendBehind(long groupOffset, int groupBytes) {
         long groupEnd = groupOffset + groupBytes;
-        if (groupBytes <= MAX_GROUP_BYTES && groupEnd > end) {
+        if (groupBytes <= MAX_GROUP_BYTES && groupEnd > Math.max(end, triedEnd)) {
             int bytes = (int) Math.min(MAX_BYTES, groupOffset);
-            out.write(groupEnd, ZEROS.slice(0, bytes));
+            try {
+                out.write(groupEnd, ZEROS.slice(0, bytes));
+            } catch (IOException e) {
+                LOG.debug("Going on without a runway", e);
+                triedEnd = groupEnd + bytes;
+                return false;
+            }
             end = groupEnd + bytes;
         }
+        return true;
     }
 
     /** Makes the file end at this offset. */

@@ -125,6 +125,43 @@ class JournalTest {
         machine.assertHolds(next, 2);
     }
 
+    @Test
+    void groupsThatFitOnTheDiskAreStoredThoughNoRunwayDoes() throws IOException {
+        machine.open();
+        LedgerWriter acks = machine.store.create(Entries.STATE);
+        Entries.append(machine.process, acks, 0, 1, 300_000);
+        int groups = 50;
+        machine.disk.setCapacity(machine.disk.usedBytes() + (long) groups * GroupHeader.PAGE_BYTES);
+        int writes = calls(SimulatedDisk.Operation.WRITE);
+
+        Entries.append(machine.process, acks, 1, groups, 100);
+        assertThat(calls(SimulatedDisk.Operation.WRITE) - writes)
+                .as("one try for a runway, and its group again")
+                .isEqualTo(groups + 2);
+        machine.cutPower();
+        machine.disk.setCapacity(1L << 30);
+        machine.open();
+        machine.assertHolds(acks, 1 + groups);
+        assertThat(machine.disk.files().keySet())
+                .noneMatch(path -> path.toString().endsWith(".torn"));
+    }
+
+    @Test
+    void theRunwayComesBackOnceTheDiskHasRoom() throws IOException {
+        machine.open();
+        LedgerWriter writer = machine.ledger(1, 300_000);
+        machine.disk.setCapacity(machine.disk.usedBytes() + GroupHeader.PAGE_BYTES);
+        Entries.append(machine.process, writer, 1, 1, 100);
+        machine.disk.setCapacity(1L << 30);
+        int groups = 1 + Runway.MAX_BYTES / GroupHeader.PAGE_BYTES;
+        Entries.append(machine.process, writer, 2, groups, 100);
+        long usedBytes = machine.disk.usedBytes();
+
+        Entries.append(machine.process, writer, 2 + groups, 10, 100);
+        assertThat(machine.disk.usedBytes()).isEqualTo(usedBytes);
+        machine.assertHolds(writer, 12 + groups);
+    }
+
     @ParameterizedTest
     @CsvSource({"0.5, 0", "1, 1"})
     void sendsAreRefusedAtEitherLimitWhileAcksAndDeletionGoOn(String threshold, String reserveMb) throws IOException {
