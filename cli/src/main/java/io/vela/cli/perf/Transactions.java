@@ -2,9 +2,7 @@ package io.vela.cli.perf;
 
 import io.vela.cli.command.Terminal;
 import io.vela.cli.command.Words;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
@@ -17,9 +15,10 @@ final class Transactions {
     private final PulsarClient client;
     private final TransactionOptions options;
     private final Trial trial;
-    private final Set<CompletableFuture<?>> ending = ConcurrentHashMap.newKeySet();
+
     private final AtomicLong ended = new AtomicLong();
     private @Nullable Open open;
+    private CompletableFuture<?> allOutcomes = CompletableFuture.completedFuture(true);
     private boolean finished;
 
     private static final class Open {
@@ -65,14 +64,7 @@ final class Transactions {
 
     /** Ends the open transaction, and waits for all outcomes. */
     void finish() {
-        synchronized (this) {
-            finished = true;
-            if (open != null) {
-
-                end(open);
-            }
-        }
-        ending.forEach(CompletableFuture::join);
+        endLast().join();
     }
 
     void sumUp(Terminal terminal) {
@@ -80,6 +72,14 @@ final class Transactions {
             terminal.printlnIfRead(
                     (options.aborts ? "Aborted " : "Committed ") + Words.count(ended.get(), "transaction"));
         }
+    }
+
+    private synchronized CompletableFuture<?> endLast() {
+        finished = true;
+        if (open != null) {
+            end(open);
+        }
+        return allOutcomes;
     }
 
     private Open begin() {
@@ -108,7 +108,6 @@ final class Transactions {
                     trial.onFailure(failure);
                     return null;
                 });
-        ending.add(outcome);
-        outcome.thenRun(() -> ending.remove(outcome));
+        allOutcomes = CompletableFuture.allOf(allOutcomes, outcome);
     }
 }
