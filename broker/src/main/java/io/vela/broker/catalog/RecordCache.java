@@ -39,6 +39,11 @@ final class RecordCache<T> {
         remove(key);
     }
 
+    /** For when the store has shown something that those reads may have come too early for. */
+    synchronized void refuseReadsUnderWay() {
+        generation++;
+    }
+
     synchronized void clear() {
         generation++;
         byKey.clear();

@@ -137,6 +137,7 @@ final class Table<T> implements Closeable {
             }
         }
         List<String> listed = metadata.allChildren(parent);
+        cache.refuseReadsUnderWay();
         listed.stream()
                 .map(name -> parent + "/" + name)
                 .filter(this::isKnownAbsent)
