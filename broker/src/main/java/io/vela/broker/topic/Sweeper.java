@@ -12,15 +12,11 @@ import io.vela.platform.Workers;
 import java.io.IOException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Visits the topics one at a time. It loads those that have chores to do and that nobody else has loaded, and makes sure
- * that those which are loaded are still this broker's.
- */
+/** Loads the topics that have chores to do and that nobody else has loaded, one at a time. */
 final class Sweeper {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
     private static final long FIRST_SWEEP_MS = 3000;
@@ -30,7 +26,7 @@ final class Sweeper {
 
     private final TopicServices services;
     private final Loop timers;
-    private final Function<TopicName, @Nullable Topic> loaded;
+    private final Predicate<TopicName> isLoaded;
     private final Waker waker;
     private final Workers worker;
     private final Set<NamespaceName> queuedNamespaces = ConcurrentHashMap.newKeySet();
@@ -38,10 +34,10 @@ final class Sweeper {
     private long nextOrphanPassMs = Long.MIN_VALUE;
     private volatile boolean closed;
 
-    Sweeper(TopicServices services, Loop timers, Function<TopicName, @Nullable Topic> loaded, Waker waker) {
+    Sweeper(TopicServices services, Loop timers, Predicate<TopicName> isLoaded, Waker waker) {
         this.services = services;
         this.timers = timers;
-        this.loaded = loaded;
+        this.isLoaded = isLoaded;
         this.waker = waker;
         this.worker = services.platform().newWorkers("sweeper", 1);
         this.intervalMs = services.logs().config().retentionCheckMs();
@@ -149,26 +145,14 @@ final class Sweeper {
 
     private void visit(TopicName name, boolean evenIfNotDue) {
         attempt(name, () -> {
-            Topic topic = loaded.apply(name);
-            if (topic != null) {
-                confirmOwner(topic);
-            } else if (services.ownership().looksAfter(name)
+            if (!isLoaded.test(name)
+                    && services.ownership().looksAfter(name)
                     && (evenIfNotDue
                             || services.logs().nextDueMs(name.logName())
                                     <= services.platform().nowMs())) {
                 waker.wake(name);
             }
         });
-    }
-
-    /**
-     * A broker that has not yet heard of the end of its lease can take a topic from its rightful owner. A write would show
-     * that, but an owner that only has consumers would go on without the messages that the other has stored.
-     */
-    private void confirmOwner(Topic topic) throws IOException {
-        if (!services.ownership().isAlone()) {
-            topic.log().confirmOwner();
-        }
     }
 
     private void attempt(Object what, Action action) {

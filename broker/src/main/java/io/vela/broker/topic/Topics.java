@@ -58,6 +58,8 @@ public final class Topics {
     private final NameLocks rebuilds;
 
     private final Sweeper sweeper;
+    private final OwnerCheck ownerCheck;
+
     private final IdleTopics idle;
     private final List<Consumer<TopicName>> deletionListeners = new CopyOnWriteArrayList<>();
     private final Map<TopicName, Topic> loaded = new ConcurrentHashMap<>();
@@ -95,7 +97,9 @@ public final class Topics {
         this.loaders = platform.newWorkers("topics", LOAD_THREADS);
         this.turns = new TopicTurns(platform);
         this.rebuilds = catalog.newLocks("rebuilds");
-        this.sweeper = new Sweeper(services, eventLoops.get(0), loaded::get, reach.everywhere(Waker.class, this::load));
+        this.sweeper = new Sweeper(
+                services, eventLoops.get(0), loaded::containsKey, reach.everywhere(Waker.class, this::load));
+        this.ownerCheck = new OwnerCheck(services, eventLoops.get(0), loaded::get, () -> loadedWhere(any -> true));
         this.idle = new IdleTopics(name -> loaders.start(() -> delete(name, false)));
         this.policyChanges = new PolicyChanges(catalog, this::loadedWhere, sweeper);
     }
@@ -319,6 +323,8 @@ public final class Topics {
     public void close() {
         closed = true;
         sweeper.close();
+        ownerCheck.close();
+
         AtomicBoolean outOfTime = new AtomicBoolean();
         closeAll(allLoaded().stream().map(Topic::name).toList(), name -> {
             if (!outOfTime.get()) {
@@ -432,6 +438,8 @@ public final class Topics {
     private Topic publish(Topic topic, long changesBefore) {
         topic.checkOpen();
         loaded.put(topic.name(), topic);
+        ownerCheck.doubt(topic.name());
+
         idle.follow(topic);
         if (policyChanges.count() != changesBefore) {
             topic.onPoliciesChanged();

@@ -37,8 +37,7 @@ public final class LogSettings {
             SettingType.millis(TimeUnit.SECONDS, 1),
             "120",
             "How long a topic without subscriptions keeps its data after it is loaded, and how often unloaded topics"
-                    + " are checked for chores. Other topics are checked every second."
-                    + " In a cluster, also how often a broker confirms that its loaded topics are still its own.");
+                    + " are checked for chores. Other topics are checked every second.");
     static final Setting<Long> CACHE_BYTES = GROUP.add(
             "managedLedgerCacheSizeMB",
             SettingType.bytes(MIB, 0, 1L << 40),

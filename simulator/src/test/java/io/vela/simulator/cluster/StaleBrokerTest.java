@@ -32,6 +32,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
 /** One broker acts on what it knew before another changed it. */
@@ -68,10 +69,48 @@ class StaleBrokerTest {
             Member owner = loadedAtOwner(fleet);
             simulation.advance(300_000);
             fleet.run(otherThan(owner, fleet), member -> takeOverAndMark(member, "taken"));
-            simulation.advance(130_000);
+            simulation.advance(3000);
+
             Map<String, String> properties =
                     fleet.call(owner, member -> member.broker.control().properties(TOPIC));
             assertThat(properties).containsKey("taken");
+        });
+    }
+
+    @Test
+    void anOwnerLearnsThatItsTopicWasDeletedBehindItsBackThoughTheStoreFailsAtFirst() {
+        Seeds.each(2, simulation -> {
+            Fleet fleet = new Fleet(simulation, 1, Map.of());
+            Member owner = loadedAtOwner(fleet);
+            simulation.advance(10_000);
+            String root = TOPIC.logName().rootKey();
+            fleet.run(owner, any -> fleet.records.deleteIfPresent(root));
+            fleet.records.faults().next(Operation.GET, root::equals, Fault.FAIL_BEFORE);
+            simulation.advance(4000);
+            Map<TopicName, ?> loaded =
+                    fleet.call(owner, member -> member.broker.control().statsOfLoaded());
+            assertThat(loaded).isEmpty();
+        });
+    }
+
+    @Test
+    void anOwnerDoesNotKeepReadingTheRootsOfIdleTopics() {
+        Seeds.each(1, simulation -> {
+            Fleet fleet = new Fleet(simulation, 1, Map.of());
+            Member owner = loadedAtOwner(fleet);
+            simulation.advance(10_000);
+            AtomicInteger reads = new AtomicInteger();
+            fleet.records
+                    .faults()
+                    .always(
+                            Operation.GET,
+                            key -> key.equals(TOPIC.logName().rootKey()) && reads.incrementAndGet() > 0,
+                            Fault.FAIL_BEFORE);
+            simulation.advance(300_000);
+            assertThat(reads).hasValue(0);
+            Map<TopicName, ?> loaded =
+                    fleet.call(owner, member -> member.broker.control().statsOfLoaded());
+            assertThat(loaded).containsOnlyKeys(TOPIC);
         });
     }
 
