@@ -95,7 +95,7 @@ def test_policies_say_where_they_come_from(console, shop):
     console.topic("orders", "policies")
     retention = console.row("Retention")
     expect(retention).to_contain_text("Namespace")
-        dialog = console.submit(console.button("Change", retention), **{"0": "", "1": ""})
+    dialog = console.submit(console.button("Change", retention), **{"0": "", "1": ""})
     expect(dialog.locator("input:invalid")).to_have_count(2)
     console.button("Cancel", dialog).click()
     assert shop.api("GET", "persistent/acme/prod/orders/retention") is None

@@ -120,13 +120,12 @@ function input({ name: partName, unit, words }, name, value) {
       return field(label, { name, defaultValue: String(value) }, `Some of ${words.join(", ")}.`);
     case "TEXT":
       return field(label, { name, defaultValue: value });
-        default: {
+    default: {
       // The server reads a missing number as its default, and a retention of 0 deletes messages.
       const required = !partName || value !== undefined;
       return field(
         label,
         { name, type: "number", step: unit === "DECIMAL" ? "any" : 1, defaultValue: value, required },
-
         ["COUNT", "DECIMAL"].includes(unit) ? undefined : `In ${unit.toLowerCase()}.`,
       );
     }
