@@ -68,7 +68,8 @@ final class SoakLoad {
         all.add(new Activity("expiry", 2000, expiry()));
         all.add(new Activity("deduplication", 500, deduplication()));
         all.add(new Activity("compaction", 5000, compaction()));
-        all.add(new Activity("transactions", 500, transactions()));
+        // Fast enough for the coordinator's state log to restart every few minutes.
+        all.add(new Activity("transactions", 20, transactions()));
         all.add(new Activity("offload", 3000, offload()));
         all.add(new Activity("function", 1000, function(folder)));
         all.add(new Activity("tables", 15_000, tables()));
@@ -168,14 +169,17 @@ final class SoakLoad {
     private Round offload() throws Exception {
         Producer<String> producer = producer("cold");
         return round -> {
-            MessageId first = Messages.send(producer, batch(round)).get(0);
+            // Large enough to fill the cache of cold blocks within the warm-up.
+            List<String> values =
+                    batch(round).stream().map(value -> value.repeat(30)).toList();
+            MessageId first = Messages.send(producer, values).get(0);
             Tiering.offloadAll(admin, "cold");
             try (Reader<String> reader = client.newReader(TEXT)
                     .topic("cold")
                     .startMessageId(first)
                     .startMessageIdInclusive()
                     .create()) {
-                assertThat(values(Messages.readToEnd(reader))).isEqualTo(batch(round));
+                assertThat(values(Messages.readToEnd(reader))).isEqualTo(values);
             }
         };
     }

@@ -79,6 +79,7 @@ final class SoakServers implements AutoCloseable {
                 "defaultRetentionSizeInMB=1",
                 "managedLedgerOffloadDriver=filesystem",
                 "managedLedgerOffloadDeletionLagMs=0",
+                "offloadBufferPoolSize=32M",
                 "fileSystemURI=" + bucket.toUri(),
                 "icebergCommitIntervalSeconds=10",
                 "icebergSnapshotRetentionSeconds=10");
@@ -90,6 +91,8 @@ final class SoakServers implements AutoCloseable {
                     "managedLedgerMaxEntriesPerLedger=200",
                     "retentionCheckIntervalInSeconds=10",
                     "ledgerFileSizeBytes=2M",
+                    "minorCompactionInterval=30",
+                    "majorCompactionInterval=120",
                     "managedLedgerCacheSizeMB=4");
             server.useLauncher("-Xmx1g");
             server.start();
