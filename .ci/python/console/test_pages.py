@@ -100,7 +100,6 @@ def test_policies_say_where_they_come_from(console, shop):
     console.button("Cancel", dialog).click()
     assert shop.api("GET", "persistent/acme/prod/orders/retention") is None
     console.do(console.button("Change", retention), **{"0": "10080"})
-
     expect(retention).to_contain_text(re.compile("7 days.*Topic", re.DOTALL))
     ttl = console.row("Message TTL")
     expect(ttl).to_contain_text("Server")

@@ -59,7 +59,6 @@ public final class Topics {
 
     private final Sweeper sweeper;
     private final OwnerCheck ownerCheck;
-
     private final IdleTopics idle;
     private final List<Consumer<TopicName>> deletionListeners = new CopyOnWriteArrayList<>();
     private final Map<TopicName, Topic> loaded = new ConcurrentHashMap<>();
@@ -324,7 +323,6 @@ public final class Topics {
         closed = true;
         sweeper.close();
         ownerCheck.close();
-
         AtomicBoolean outOfTime = new AtomicBoolean();
         closeAll(allLoaded().stream().map(Topic::name).toList(), name -> {
             if (!outOfTime.get()) {
@@ -439,7 +437,6 @@ public final class Topics {
         topic.checkOpen();
         loaded.put(topic.name(), topic);
         ownerCheck.doubt(topic.name());
-
         idle.follow(topic);
         if (policyChanges.count() != changesBefore) {
             topic.onPoliciesChanged();

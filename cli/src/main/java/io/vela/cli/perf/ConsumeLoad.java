@@ -109,10 +109,7 @@ final class ConsumeLoad implements Callable<Integer> {
                 }
                 trial.begin();
                 trial.awaitOver();
-                transactions.finish();
-                trial.sumUp();
-                transactions.sumUp(terminal);
-
+                transactions.finishTrial(terminal);
                 for (Consumer<byte[]> consumer : consumers) {
                     consumer.close(); // Sends the last acknowledgements.
                 }

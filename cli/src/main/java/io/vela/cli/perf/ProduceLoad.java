@@ -232,10 +232,7 @@ final class ProduceLoad implements Callable<Integer> {
         producers.forEach(Producer::flushAsync);
         // The send timeout settles every message, one way or the other.
         window.acquire(places);
-        transactions.finish();
-        trial.sumUp();
-        transactions.sumUp(terminal);
-
+        transactions.finishTrial(terminal);
         if (lagNs >= TimeUnit.SECONDS.toNanos(1)) {
             terminal.warn("the rate was not reached: sending ended " + Report.decimal(lagNs / 1e9, 1) + " s behind");
         }

@@ -15,7 +15,6 @@ final class Transactions {
     private final PulsarClient client;
     private final TransactionOptions options;
     private final Trial trial;
-
     private final AtomicLong ended = new AtomicLong();
     private @Nullable Open open;
     private CompletableFuture<?> allOutcomes = CompletableFuture.completedFuture(true);
@@ -44,12 +43,10 @@ final class Transactions {
 
     private synchronized <T> CompletableFuture<T> stepInOpen(
             Function<@Nullable Transaction, CompletableFuture<T>> step) {
-
         if (finished) {
             return CompletableFuture.failedFuture(new IllegalStateException("The run is over"));
         }
         Open current;
-
         try {
             current = open == null ? begin() : open;
         } catch (RuntimeException notBegun) {
@@ -62,12 +59,10 @@ final class Transactions {
         return result;
     }
 
-    /** Ends the open transaction, and waits for all outcomes. */
-    void finish() {
+    /** Ends the open transaction and waits for all outcomes, so that the trial's summary counts their failures. */
+    void finishTrial(Terminal terminal) {
         endLast().join();
-    }
-
-    void sumUp(Terminal terminal) {
+        trial.sumUp();
         if (options.enabled) {
             terminal.printlnIfRead(
                     (options.aborts ? "Aborted " : "Committed ") + Words.count(ended.get(), "transaction"));
